@@ -1,0 +1,130 @@
+//! Correlation matrices, and the Normal vectors that they correlate.
+
+use std::array::from_fn;
+use std::f64::consts::LN_2;
+
+use super::{Beta, Distribution, Normal, draw};
+use crate::math::dense::{cholesky, solve_lower};
+use crate::math::{Real, ln_rising};
+use crate::{Error, Stream};
+
+/// `Lkj(shape)`: a correlation matrix with density proportional to its determinant to the power
+/// `shape` − 1 (Lewandowski, Kurowicka and Joe 2009).
+pub struct Lkj;
+
+impl Lkj {
+    /// The log density, as a function of the entries above the diagonal.
+    pub fn log_density<const K: usize>(correlation: &[[f64; K]; K], shape: f64) -> f64 {
+        match factor(correlation.as_flattened(), K) {
+            Some(lower) if shape > 0.0 => Self::log_density_of_factor(&lower, K, shape),
+            _ => f64::NEG_INFINITY,
+        }
+    }
+
+    /// One correlation matrix.
+    pub fn sample<const K: usize>(shape: f64, rng: &mut Stream) -> Result<[[f64; K]; K], Error> {
+        let mut lower = [[0.0; K]; K];
+        for (row, entries) in lower.iter_mut().enumerate() {
+            let mut remaining = 1.0f64;
+            for (column, entry) in entries[..row].iter_mut().enumerate() {
+                let share = draw::<Beta, 2>([Self::partial_shape(K, column, shape); 2], rng)?;
+                *entry = (2.0 * share - 1.0) * remaining.sqrt();
+                remaining *= 4.0 * share * (1.0 - share);
+            }
+            entries[row] = remaining.sqrt();
+        }
+        let product = |i: usize, j: usize| (0..K).map(|k| lower[i][k] * lower[j][k]).sum();
+        Ok(from_fn(|i| from_fn(|j| if i == j { 1.0 } else { product(i, j) })))
+    }
+
+    /// The partial correlations in `column` are independent, each a Beta(a, a) on (−1, 1) of this a.
+    pub(crate) fn partial_shape(size: usize, column: usize, shape: f64) -> f64 {
+        shape + (size - 2 - column) as f64 / 2.0
+    }
+
+    pub(crate) fn log_constant(size: usize, shape: f64) -> f64 {
+        let of_column = |column| {
+            let a = Self::partial_shape(size, column, shape);
+            let of_one = ln_rising(a, a) - Real::ln_gamma(a) - (2.0 * a - 1.0) * LN_2;
+            (size - 1 - column) as f64 * of_one
+        };
+        (0..size.saturating_sub(1)).map(of_column).sum()
+    }
+
+    pub(crate) fn log_density_of_factor(lower: &[f64], size: usize, shape: f64) -> f64 {
+        2.0 * (shape - 1.0) * ln_diagonal(lower, size) + Self::log_constant(size, shape)
+    }
+}
+
+/// `MvNormal(mean, sd, correlation)`: a Normal vector, by its means, standard deviations and
+/// correlation matrix.
+pub struct MvNormal;
+
+impl MvNormal {
+    /// The log density, or −∞ if an argument is invalid.
+    pub fn log_density<const K: usize>(
+        x: &[f64; K],
+        mean: &[f64; K],
+        sd: &[f64; K],
+        correlation: &[[f64; K]; K],
+    ) -> f64 {
+        factor(correlation.as_flattened(), K).map_or(f64::NEG_INFINITY, |lower| {
+            Self::log_density_of_factor(x, mean, sd, &lower, &mut [0.0; K])
+        })
+    }
+
+    /// One vector.
+    pub fn sample<const K: usize>(
+        mean: &[f64; K],
+        sd: &[f64; K],
+        correlation: &[[f64; K]; K],
+        rng: &mut Stream,
+    ) -> Result<[f64; K], Error> {
+        let invalid =
+            |reason: &str| Error::Draw { distribution: "MvNormal", reason: reason.into() };
+        let lower = factor(correlation.as_flattened(), K)
+            .ok_or_else(|| invalid("its third argument is not a correlation matrix"))?;
+        if !(0..K).all(|k| mean[k].is_finite() && Normal::DOMAINS[1].contains(sd[k])) {
+            return Err(invalid("its means must be finite, and its sds positive"));
+        }
+        let noise: [f64; K] = from_fn(|_| Normal::sample([0.0, 1.0], rng));
+        let mixed = |i: usize| (0..=i).map(|k| lower[i * K + k] * noise[k]).sum::<f64>();
+        Ok(from_fn(|i| mean[i] + sd[i] * mixed(i)))
+    }
+
+    /// Takes the correlation's Cholesky factor, and leaves the independent innovations in `noise`.
+    pub(crate) fn log_density_of_factor(
+        x: &[f64],
+        mean: &[f64],
+        sd: &[f64],
+        lower: &[f64],
+        noise: &mut [f64],
+    ) -> f64 {
+        let size = noise.len();
+        if !sd.iter().all(|&sd| sd > 0.0) {
+            return f64::NEG_INFINITY;
+        }
+        for k in 0..size {
+            noise[k] = (x[k] - mean[k]) / sd[k];
+        }
+        solve_lower(lower, noise);
+        let given_earlier = |k: usize| {
+            let sd = sd[k] * lower[k * size + k];
+            Normal::log_density(noise[k] * sd, [0.0, sd])
+        };
+        (0..size).map(given_earlier).sum()
+    }
+}
+
+/// The Cholesky factor of `correlation`, if that is a correlation matrix.
+pub(crate) fn factor(correlation: &[f64], size: usize) -> Option<Vec<f64>> {
+    let expected = |i: usize, j: usize| if i == j { 1.0 } else { correlation[j * size + i] };
+    let symmetric = (0..size)
+        .all(|i| (0..=i).all(|j| (correlation[i * size + j] - expected(i, j)).abs() < 1e-9));
+    let mut lower = correlation.to_vec();
+    (symmetric && cholesky(&mut lower, size)).then_some(lower)
+}
+
+fn ln_diagonal(lower: &[f64], size: usize) -> f64 {
+    (0..size).map(|k| lower[k * size + k].ln()).sum()
+}

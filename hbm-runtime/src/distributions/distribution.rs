@@ -1,0 +1,190 @@
+//! The trait that defines a univariate distribution.
+
+use super::{Domain, Support};
+use crate::Stream;
+use crate::math::{Dual, Real};
+
+/// A univariate distribution of `N` arguments. Implement it to use a type of your own after `~`.
+///
+/// ```
+/// use hbm_runtime::{Bound, Distribution, Real, Stream, Support, rand::RngExt};
+///
+/// /// A logistic distribution of unit scale.
+/// struct UnitLogistic;
+///
+/// impl Distribution<1> for UnitLogistic {
+///     type Value = f64;
+///     const SUPPORT: Support = Support::REAL;
+///     const BOUND: Bound = Bound::AtMost(0.25);
+///
+///     #[inline(always)]
+///     fn log_density<R: Real>(x: R, [location]: [R; 1]) -> R {
+///         -(x - location).softplus() - (location - x).softplus()
+///     }
+///
+///     fn sample([location]: [f64; 1], rng: &mut Stream) -> f64 {
+///         location + rng.random::<f64>().logit()
+///     }
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a distribution of {N} argument(s)",
+    label = "not a distribution of {N} argument(s)",
+    note = "implement `hbm_runtime::Distribution<{N}>` for `{Self}`"
+)]
+pub trait Distribution<const N: usize>: 'static {
+    /// `f64` for a density, or `u64` for a mass function on counts.
+    type Value: Value;
+
+    /// Where the density is positive. It decides a parameter's transform.
+    const SUPPORT: Support;
+
+    /// An upper bound on the density, which the guard needs of an observation's distribution.
+    /// A mass function need not state one.
+    const BOUND: Bound = Bound::Unknown;
+
+    /// What each argument may be.
+    const DOMAINS: [Domain; N] = [Domain::Real; N];
+
+    /// What messages call each argument.
+    const ARGUMENTS: [&'static str; N] = ["argument"; N];
+
+    /// Whether the density integrates to 1.
+    const PROPER: bool = true;
+
+    /// The log density, with every constant, for `x` in the support and arguments in their domains.
+    ///
+    /// Mark it `#[inline(always)]`, so that it is compiled with SIMD instructions.
+    fn log_density<R: Real>(x: R, arguments: [R; N]) -> R;
+
+    /// One draw, for arguments in their domains.
+    fn sample(arguments: [f64; N], rng: &mut Stream) -> Self::Value;
+
+    /// How the density of a positive variable behaves at 0 and at infinity, if that is known.
+    fn tails(_arguments: [f64; N]) -> Option<Tails> {
+        None
+    }
+
+    /// The part of the log density that [`partials`](Self::partials) leaves out, so that it is
+    /// computed only once. It may depend on a count `x` and on arguments that are always data.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn log_constant<R: Real>(x: R, _arguments: [R; N]) -> R {
+        x.constant(0.0)
+    }
+
+    /// The rest of the log density, and at least the derivatives whose bits are set in `wanted`:
+    /// bit k for argument k, and bit `N` for `x`. Overriding it only saves time.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn partials<R: Real>(x: R, arguments: [R; N], wanted: u32) -> Partials<R, N> {
+        if wanted == 0 {
+            return Partials { value: Self::log_density(x, arguments), by_x: x, by: arguments };
+        }
+        let mut partials = Partials { value: x, by_x: x, by: arguments };
+        for direction in 0..=N {
+            if wanted >> direction & 1 == 0 {
+                continue;
+            }
+            let (x, arguments) = towards(direction, x, arguments);
+            let Dual { value, slope } = Self::log_density(x, arguments);
+            partials.value = value;
+            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) = slope;
+        }
+        partials
+    }
+}
+
+/// Duals that differentiate by the argument at `direction`, or by `x` if that is `N`.
+#[inline(always)]
+pub(super) fn towards<R: Real, const N: usize>(
+    direction: usize,
+    x: R,
+    arguments: [R; N],
+) -> (Dual<R>, [Dual<R>; N]) {
+    let mut duals = [Dual::fixed(x); N];
+    for k in 0..N {
+        duals[k] = Dual { value: arguments[k], slope: x.constant(f64::from(k == direction)) };
+    }
+    (Dual { value: x, slope: x.constant(f64::from(direction == N)) }, duals)
+}
+
+/// Defines `log_density` for a distribution that writes out its `partials`.
+macro_rules! log_density_from_partials {
+    ($arity:literal) => {
+        #[inline(always)]
+        fn log_density<R: Real>(x: R, arguments: [R; $arity]) -> R {
+            Self::partials(x, arguments, 0).value + Self::log_constant(x, arguments)
+        }
+    };
+}
+pub(super) use log_density_from_partials;
+
+/// A log density and its derivatives.
+#[doc(hidden)]
+pub struct Partials<R, const N: usize> {
+    pub value: R,
+    pub by_x: R,
+    pub by: [R; N],
+}
+
+/// An upper bound on a density.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bound {
+    /// None is known.
+    Unknown,
+    /// The density is at most this, at every value and for all arguments.
+    AtMost(f64),
+}
+
+/// A density on x > 0 is of order x^(`at_zero` − 1) near 0 and x^(`at_infinity` − 1) far out.
+/// An infinite exponent means that the density vanishes faster than every power.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tails {
+    /// The exponent at 0.
+    pub at_zero: f64,
+    /// The exponent at infinity.
+    pub at_infinity: f64,
+}
+
+/// What a distribution's draws are: `f64` or `u64`.
+pub trait Value:
+    Copy + std::fmt::Debug + PartialEq + Send + Sync + sealed::Sealed + 'static
+{
+    /// Whether the values are counts.
+    const DISCRETE: bool;
+    /// The value as a real number.
+    fn to_f64(self) -> f64;
+    /// The inverse of [`to_f64`](Self::to_f64).
+    fn from_f64(value: f64) -> Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for f64 {}
+    impl Sealed for u64 {}
+}
+
+impl Value for f64 {
+    const DISCRETE: bool = false;
+
+    fn to_f64(self) -> f64 {
+        self
+    }
+
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+impl Value for u64 {
+    const DISCRETE: bool = true;
+
+    fn to_f64(self) -> f64 {
+        self as f64
+    }
+
+    fn from_f64(value: f64) -> Self {
+        value as u64
+    }
+}

@@ -1,0 +1,28 @@
+//! The Pareto distribution.
+
+use super::{Distribution, Domain, End, Exponential, Support, Tails};
+use crate::Stream;
+use crate::math::Real;
+
+/// `Pareto(minimum, shape)`.
+pub struct Pareto;
+
+impl Distribution<2> for Pareto {
+    type Value = f64;
+    const SUPPORT: Support = Support { lower: End::Argument(0), upper: End::Unbounded };
+    const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
+    const ARGUMENTS: [&'static str; 2] = ["minimum", "shape"];
+
+    #[inline(always)]
+    fn log_density<R: Real>(x: R, [minimum, shape]: [R; 2]) -> R {
+        (shape / minimum).ln() - (shape + 1.0) * (x / minimum).ln()
+    }
+
+    fn sample([minimum, shape]: [f64; 2], rng: &mut Stream) -> f64 {
+        minimum * Exponential::sample([shape], rng).exp()
+    }
+
+    fn tails([_, shape]: [f64; 2]) -> Option<Tails> {
+        Some(Tails { at_zero: f64::INFINITY, at_infinity: -shape })
+    }
+}

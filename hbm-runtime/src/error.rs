@@ -1,0 +1,15 @@
+//! Everything that can go wrong.
+
+/// Why a model could not be bound, fitted, simulated or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
+    #[error("cannot draw from {distribution}: {reason}")]
+    Draw {
+        /// The distribution's name.
+        distribution: &'static str,
+        /// What is wrong.
+        reason: String,
+    },
+}

@@ -1,0 +1,251 @@
+//! The static description of a model that the macro emits, and that every later stage reads.
+//!
+//! `let`s are already substituted into their uses and equal subexpressions are one node, so what
+//! reads the graph sees the model's structure and not its spelling.
+
+mod formula;
+
+pub use formula::{Code, Expression, Formula};
+pub(crate) use formula::{Columns, load_row};
+
+pub use crate::distributions::family::Family;
+pub use crate::math::ops::{Binary, Unary};
+
+/// A position in [`Graph::plates`].
+pub type PlateId = usize;
+/// A position in [`Graph::columns`].
+pub type ColumnId = usize;
+/// A position in [`Graph::variables`].
+pub type VariableId = usize;
+/// A position in [`Graph::nodes`].
+pub type NodeId = usize;
+
+/// Nested plates, outermost first; empty for a scalar. Its *rows* are the combinations of their
+/// members, with the innermost varying fastest.
+pub type Shape = &'static [PlateId];
+
+/// A whole model.
+#[derive(Debug)]
+pub struct Graph {
+    /// Every plate.
+    pub plates: &'static [Plate],
+    /// The fields of `Data`, in order.
+    pub columns: &'static [Column],
+    /// Every statement, in the order written, so each reads only earlier ones.
+    pub variables: &'static [Variable],
+    /// Every expression. A node's operands come before it.
+    pub nodes: &'static [Node],
+    /// Whether the model lists its data in a `data` line.
+    pub has_data_line: bool,
+}
+
+/// A set of exchangeable members.
+#[derive(Debug)]
+pub struct Plate {
+    /// `county`, `m` of `1..m`, `n` of `1..n[j]`, or the range of an unnamed fixed plate.
+    pub name: &'static str,
+    /// Where its members come from.
+    pub kind: PlateKind,
+}
+
+/// Where a plate's members come from.
+#[derive(Debug)]
+pub enum PlateKind {
+    /// `1..m`: as many as the data has.
+    Numbered {
+        /// The first member's number: 0 or 1.
+        first: usize,
+    },
+    /// `1..n[j]`: as many, for each row of `within`, as the data has.
+    Ragged {
+        /// The first member's number: 0 or 1.
+        first: usize,
+        /// The plates that come before this one in every shape that has it.
+        within: Shape,
+    },
+    /// `0..4`, or a list of labels in the model.
+    Fixed {
+        /// The first member's number: 0 or 1.
+        first: usize,
+        /// The number of members.
+        size: usize,
+        /// The members' labels, or none if they are numbered.
+        labels: &'static [&'static str],
+    },
+    /// `county`: the labels in the data.
+    Labelled,
+}
+
+/// One field of `Data`.
+#[derive(Debug)]
+pub struct Column {
+    /// Its name in the model and in a table's header.
+    pub name: &'static str,
+    /// The plates that it is indexed by.
+    pub shape: Shape,
+    /// What it holds.
+    pub kind: ColumnKind,
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnKind {
+    /// Finite real numbers.
+    Real,
+    /// Whole numbers from 0.
+    Count,
+    /// Members of a plate: labels if it has them, else numbers.
+    Factor(PlateId),
+}
+
+/// One statement.
+#[derive(Debug)]
+pub struct Variable {
+    /// Its name; `factor` for a factor.
+    pub name: &'static str,
+    /// The plates that it is indexed by.
+    pub shape: Shape,
+    /// What defines it.
+    pub role: Role,
+}
+
+/// What defines a variable.
+#[derive(Debug)]
+pub enum Role {
+    /// A continuous parameter.
+    Latent(Law),
+    /// An observation, whose values are a column of the same shape.
+    Observed(ColumnId, Scalar),
+    /// A `let` that depends on a parameter, which is reported with the draws.
+    Derived(Formula),
+    /// A term added to the log prior, once for each row.
+    Factor(Formula),
+}
+
+/// The prior of a parameter.
+#[derive(Debug)]
+pub enum Law {
+    /// Independent across rows.
+    Scalar(Scalar),
+    /// Jointly Normal along the shape's last plate, which is fixed.
+    MvNormal {
+        /// Each row's mean.
+        mean: Formula,
+        /// Each row's standard deviation.
+        sd: Formula,
+        /// An [`Law::Lkj`] variable on that plate.
+        correlation: VariableId,
+    },
+    /// A correlation matrix. The variable's shape is one fixed plate, twice.
+    Lkj {
+        /// The shape parameter, which is data or a constant, and is read with an empty shape.
+        shape: NodeId,
+    },
+}
+
+/// A univariate distribution applied to arguments.
+///
+/// The macro writes each model in one canonical form: `Bernoulli(p)` is `Binomial(1, p)`,
+/// `Binomial(n, inv_logit(e))` is `BinomialLogit(n, e)`, and `Poisson(t * exp(e))` is
+/// `PoissonLog(t, e)`, where t is free of parameters and e is not.
+#[derive(Debug)]
+pub struct Scalar {
+    /// The distribution.
+    pub family: Family,
+    /// One formula for each of its arguments.
+    pub arguments: &'static [Formula],
+}
+
+/// An expression, which has one value for each row of the statement that it is read in.
+#[derive(Debug)]
+pub enum Node {
+    /// A literal, or a Rust constant.
+    Constant(f64),
+    /// A real or count column, observed or not.
+    Column(ColumnId, &'static [Index]),
+    /// A parameter.
+    Latent(VariableId, &'static [Index]),
+    /// A plate's size. A ragged plate has one index for each plate that it is within.
+    Size(PlateId, &'static [Index]),
+    /// A member's number, as in `slope * j`.
+    Number(PlateId, Index),
+    /// An operation on one node.
+    Unary(Unary, NodeId),
+    /// An operation on two nodes.
+    Binary(Binary, NodeId, NodeId),
+    /// A condition, which is free of parameters, and its two branches.
+    If(NodeId, NodeId, NodeId),
+}
+
+/// Picks one member of a plate, for each row of a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Index {
+    /// The row's own member of the plate at this depth of the statement's shape.
+    Loop(usize),
+    /// The member at this position of a fixed plate, from 0.
+    At(usize),
+    /// The member that a factor column names.
+    Factor(ColumnId, &'static [Index]),
+}
+
+impl Node {
+    /// The nodes that this one is computed from.
+    pub fn operands(&self) -> impl Iterator<Item = NodeId> + use<> {
+        let (operands, count) = match *self {
+            Node::Unary(_, a) => ([a, 0, 0], 1),
+            Node::Binary(_, a, b) => ([a, b, 0], 2),
+            Node::If(condition, then, otherwise) => ([condition, then, otherwise], 3),
+            _ => ([0; 3], 0),
+        };
+        operands.into_iter().take(count)
+    }
+}
+
+impl Variable {
+    /// Its distribution, if that is univariate.
+    pub fn scalar_law(&self) -> Option<&Scalar> {
+        match &self.role {
+            Role::Latent(Law::Scalar(law)) | Role::Observed(_, law) => Some(law),
+            _ => None,
+        }
+    }
+
+    /// Every formula in its statement.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match &self.role {
+            Role::Latent(Law::Scalar(law)) | Role::Observed(_, law) => {
+                law.arguments.iter().collect()
+            }
+            Role::Latent(Law::MvNormal { mean, sd, .. }) => vec![mean, sd],
+            Role::Latent(Law::Lkj { .. }) => Vec::new(),
+            Role::Derived(formula) | Role::Factor(formula) => vec![formula],
+        }
+    }
+}
+
+impl Graph {
+    /// The parameters that `formula` reads, each with its indices.
+    pub fn reads(&self, formula: &Formula) -> impl Iterator<Item = (VariableId, &'static [Index])> {
+        formula.inputs.iter().filter_map(|&input| match self.nodes[input] {
+            Node::Latent(variable, indices) => Some((variable, indices)),
+            _ => None,
+        })
+    }
+
+    /// Whether `formula` is free of parameters.
+    pub fn is_known(&self, formula: &Formula) -> bool {
+        self.reads(formula).next().is_none()
+    }
+
+    /// `root` and every node that it is computed from, operands first.
+    pub fn subtree(&self, root: NodeId) -> Vec<NodeId> {
+        let mut needed = vec![false; root + 1];
+        needed[root] = true;
+        for node in (0..=root).rev() {
+            if needed[node] {
+                self.nodes[node].operands().for_each(|operand| needed[operand] = true);
+            }
+        }
+        (0..=root).filter(|&node| needed[node]).collect()
+    }
+}

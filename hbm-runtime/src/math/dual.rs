@@ -1,0 +1,98 @@
+//! Forward-mode derivatives, which differentiate a density that is written over [`Real`].
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::real::operators_with_f64;
+use super::{Real, ops};
+
+/// A value and its derivative in one direction. Nest two for a second derivative.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dual<R> {
+    pub value: R,
+    pub slope: R,
+}
+
+impl<R: Real> Dual<R> {
+    #[inline(always)]
+    pub fn variable(value: R) -> Self {
+        Self { value, slope: value.constant(1.0) }
+    }
+
+    #[inline(always)]
+    pub fn fixed(value: R) -> Self {
+        Self { value, slope: value.constant(0.0) }
+    }
+}
+
+macro_rules! through_unary {
+    ($($method:ident $op:ident),*) => {$(
+        #[inline(always)]
+        fn $method(self) -> Self {
+            let value = ops::$op::value(self.value);
+            Self { value, slope: ops::$op::pullback(self.value, value, self.slope) }
+        }
+    )*};
+}
+
+macro_rules! through_binary {
+    ($method:ident $op:ident) => {
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            let (a, b) = (self.value, other.value);
+            let value = ops::$op::value(a, b);
+            let by_a = ops::$op::pullback(a, b, value, self.slope).0;
+            Self { value, slope: by_a + ops::$op::pullback(a, b, value, other.slope).1 }
+        }
+    };
+}
+
+macro_rules! operators {
+    ($($op:ident $method:ident),*) => {$(
+        impl<R: Real> $op for Dual<R> {
+            type Output = Self;
+            through_binary!($method $op);
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+operators_with_f64!([R: Real] Dual<R>);
+
+impl<R: Real> Neg for Dual<R> {
+    type Output = Self;
+    through_unary!(neg Neg);
+}
+
+impl<R: Real> Real for Dual<R> {
+    through_unary!(exp Exp, exp_m1 ExpM1, ln Ln, ln_1p Ln1p, sqrt Sqrt, abs Abs, sin Sin, cos Cos);
+    through_unary!(inv_logit InvLogit, softplus Softplus);
+    through_binary!(pow Pow);
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::fixed(self.value.constant(value))
+    }
+
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self {
+            value: self.value.if_less(other.value, then.value, otherwise.value),
+            slope: self.value.if_less(other.value, then.slope, otherwise.slope),
+        }
+    }
+
+    #[inline(always)]
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self {
+            value: self.value.if_equal(other.value, then.value, otherwise.value),
+            slope: self.value.if_equal(other.value, then.slope, otherwise.slope),
+        }
+    }
+
+    #[inline(always)]
+    fn times_or_zero(self, other: Self) -> Self {
+        // A factor that only passes through 0 still has a derivative there.
+        let slope = self.slope.times_or_zero(other.value) + self.value.times_or_zero(other.slope);
+        Self { value: self.value.times_or_zero(other.value), slope }
+    }
+}

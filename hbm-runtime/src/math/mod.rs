@@ -1,0 +1,16 @@
+//! The scalar types that densities are written over, and the functions on them.
+
+pub(crate) mod dense;
+mod dual;
+pub(crate) mod lanes;
+#[doc(hidden)]
+pub mod ops;
+mod real;
+mod special;
+
+pub(crate) use dual::Dual;
+pub use real::Real;
+pub use special::ln_rising;
+
+/// ln √(2π), the normalising constant of a standard Normal.
+pub const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;

@@ -1,0 +1,161 @@
+//! The scalar that a log density is generic over.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::special;
+
+/// A real number: an `f64`, eight of them in SIMD lanes, or either with a derivative attached.
+///
+/// A density written over `Real` is thereby vectorised and differentiated. Lanes cannot branch, so
+/// choose with [`if_less`](Real::if_less). An `f64` goes on the right of an operator: write
+/// `-p + 1.0` for 1 − p.
+pub trait Real:
+    Copy
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+    + Div<f64, Output = Self>
+{
+    /// `value`, as the same kind of scalar as `self`.
+    fn constant(self, value: f64) -> Self;
+    /// `then` where `self < other`, else `otherwise`.
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+    /// `then` where `self == other`, else `otherwise`.
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self;
+    /// eˣ.
+    fn exp(self) -> Self;
+    /// eˣ − 1, accurate near 0.
+    fn exp_m1(self) -> Self;
+    /// The natural logarithm.
+    fn ln(self) -> Self;
+    /// ln(1 + x), accurate near 0.
+    fn ln_1p(self) -> Self;
+    /// The square root.
+    fn sqrt(self) -> Self;
+    /// The absolute value.
+    fn abs(self) -> Self;
+    /// The sine.
+    fn sin(self) -> Self;
+    /// The cosine.
+    fn cos(self) -> Self;
+    /// `self` to the power `exponent`.
+    fn pow(self, exponent: Self) -> Self;
+
+    /// `self * factor + addend`, fused where that is faster.
+    #[inline(always)]
+    fn times_plus(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
+    }
+
+    /// `self * other`, but 0 where `self` is 0, even if `other` is infinite or NaN.
+    #[inline(always)]
+    fn times_or_zero(self, other: Self) -> Self {
+        self.if_equal(self.constant(0.0), self, self * other)
+    }
+
+    /// 1 / x.
+    #[inline(always)]
+    fn recip(self) -> Self {
+        self.constant(1.0) / self
+    }
+
+    /// The smaller of the two.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        other.if_less(self, other, self)
+    }
+
+    /// The larger of the two.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        self.if_less(other, other, self)
+    }
+
+    /// 1 / (1 + e⁻ˣ).
+    #[inline(always)]
+    fn inv_logit(self) -> Self {
+        let tail = (-self.abs()).exp();
+        self.if_less(self.constant(0.0), tail, self.constant(1.0)) / (tail + 1.0)
+    }
+
+    /// ln(p / (1 − p)).
+    #[inline(always)]
+    fn logit(self) -> Self {
+        (self / (-self + 1.0)).ln()
+    }
+
+    /// ln(1 + eˣ), without overflow.
+    #[inline(always)]
+    fn softplus(self) -> Self {
+        self.max(self.constant(0.0)) + (-self.abs()).exp().ln_1p()
+    }
+
+    /// ln Γ(x), for x > 0.
+    #[inline(always)]
+    fn ln_gamma(self) -> Self {
+        special::ln_gamma(self)
+    }
+}
+
+macro_rules! from_std {
+    ($($name:ident)*) => {$(
+        #[inline(always)]
+        fn $name(self) -> Self {
+            f64::$name(self)
+        }
+    )*};
+}
+
+impl Real for f64 {
+    from_std!(exp exp_m1 ln ln_1p sqrt abs sin cos);
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self < other { then } else { otherwise }
+    }
+
+    #[inline(always)]
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self == other { then } else { otherwise }
+    }
+
+    #[inline(always)]
+    fn pow(self, exponent: Self) -> Self {
+        self.powf(exponent)
+    }
+
+    #[inline]
+    fn ln_gamma(self) -> Self {
+        if self < 0.0 { f64::NAN } else { libm::lgamma(self) }
+    }
+}
+
+/// Implements `T op f64` through `T op T`.
+macro_rules! operators_with_f64 {
+    ([$($generics:tt)*] $type:ty) => {
+        operators_with_f64!([$($generics)*] $type, Add add);
+        operators_with_f64!([$($generics)*] $type, Sub sub);
+        operators_with_f64!([$($generics)*] $type, Mul mul);
+        operators_with_f64!([$($generics)*] $type, Div div);
+    };
+    ([$($generics:tt)*] $type:ty, $trait:ident $method:ident) => {
+        impl<$($generics)*> $trait<f64> for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: f64) -> Self {
+                $trait::<Self>::$method(self, self.constant(other))
+            }
+        }
+    };
+}
+pub(super) use operators_with_f64;

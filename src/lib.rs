@@ -1,0 +1,1 @@
+//! Owns the workspace's examples, integration tests and benchmarks.
