@@ -4,6 +4,12 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The data is malformed, or does not fit the model's shapes.
+    #[error(transparent)]
+    Data(#[from] crate::DataError),
+    /// The guard did not find that a posterior exists.
+    #[error("the model was not fitted, because {0}")]
+    Refused(crate::Verdict),
     /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
     #[error("cannot draw from {distribution}: {reason}")]
     Draw {

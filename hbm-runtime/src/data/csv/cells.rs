@@ -1,0 +1,76 @@
+//! Turns the text of a column's cells into values.
+
+use rustc_hash::FxHashMap;
+
+use crate::data::dataset::has_labels;
+use crate::data::table::Values;
+use crate::data::{Label, MAX_COUNT};
+use crate::graph::{ColumnKind, Graph};
+
+/// The values of a column so far.
+pub(super) struct Cells {
+    pub values: Values,
+    /// Equal labels share their text.
+    seen: FxHashMap<Box<str>, Label>,
+}
+
+impl Cells {
+    pub fn new(graph: &Graph, kind: ColumnKind) -> Self {
+        let values = match kind {
+            ColumnKind::Real => Values::Real(Vec::new()),
+            ColumnKind::Count => Values::Count(Vec::new()),
+            ColumnKind::Factor(plate) if has_labels(graph, plate) => Values::Label(Vec::new()),
+            ColumnKind::Factor(_) => Values::Number(Vec::new()),
+        };
+        Self { values, seen: FxHashMap::default() }
+    }
+
+    /// Adds a cell, or says what is wrong with it.
+    pub fn push(&mut self, text: &str) -> Result<(), String> {
+        if text.is_empty() {
+            return Err("the cell is blank; fill it in or remove its row".to_owned());
+        }
+        match &mut self.values {
+            Values::Real(values) => values.push(real(text)?),
+            Values::Count(values) => values.push(whole(text, "a count")?),
+            Values::Number(values) => {
+                let number = whole(text, "an index").map_err(|fault| {
+                    format!(
+                        "{fault}; to index by labels, write the loop as `for j in <this column>`"
+                    )
+                })?;
+                values.push(number.try_into().unwrap_or(usize::MAX));
+            }
+            Values::Label(values) => values.push(match self.seen.get(text) {
+                Some(label) => label.clone(),
+                None => self.seen.entry(text.into()).or_insert(text.into()).clone(),
+            }),
+        }
+        Ok(())
+    }
+}
+
+fn real(text: &str) -> Result<f64, String> {
+    match text.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        Ok(_) => Err(format!("`{text}` is not a finite number")),
+        Err(_) if text == "NA" => {
+            Err("the value is missing (`NA`); fill it in or remove its row".to_owned())
+        }
+        Err(_) => Err(format!("`{text}` is not a number, such as 1234.5 or 1.2e3")),
+    }
+}
+
+fn whole(text: &str, what: &str) -> Result<u64, String> {
+    if let Ok(count @ ..=MAX_COUNT) = text.parse() {
+        return Ok(count);
+    }
+    match real(text)? {
+        // 2^53 itself is also what 2^53 + 1 rounds to.
+        value if value >= MAX_COUNT as f64 => {
+            Err(format!("`{text}` is too large: {what} must be at most 2^53"))
+        }
+        value if value >= 0.0 && value.fract() == 0.0 => Ok(value as u64),
+        _ => Err(format!("`{text}` is not {what}: it must be a whole number, 0 or more")),
+    }
+}

@@ -1,0 +1,115 @@
+//! The name of a member of a plate.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+/// The name of a member of a plate: text or an integer. It is cheap to clone.
+///
+/// Two labels are equal if they are spelt alike, so `7` and `"7"` are one label and `"007"` another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Label(Spelling);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Spelling {
+    /// Exactly the text that this integer prints as.
+    Integer(i64),
+    Text(Arc<str>),
+}
+
+impl Label {
+    /// The label as it is spelt.
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        match &self.0 {
+            Spelling::Integer(value) => value.to_string().into(),
+            Spelling::Text(text) => Cow::Borrowed(text),
+        }
+    }
+
+    /// If it is an integer, a key that sorts by value, and then by spelling.
+    pub(super) fn numeric_key(&self) -> Option<(i128, &str)> {
+        match &self.0 {
+            Spelling::Integer(value) => Some((i128::from(*value), "")),
+            Spelling::Text(text) => Some((text.parse().ok()?, text)),
+        }
+    }
+
+    /// Its value, if it is an integer in the usual spelling.
+    pub(super) fn number(&self) -> Option<usize> {
+        match self.0 {
+            Spelling::Integer(value) => value.try_into().ok(),
+            Spelling::Text(_) => None,
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(&self.0, Spelling::Text(text) if text.trim().is_empty())
+    }
+}
+
+impl From<&str> for Label {
+    fn from(text: &str) -> Self {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        let usual = text == "0" || !digits.starts_with(['0', '+']);
+        match text.parse() {
+            Ok(value) if usual => Self(Spelling::Integer(value)),
+            _ => Self(Spelling::Text(text.into())),
+        }
+    }
+}
+
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<&String> for Label {
+    fn from(text: &String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<&Label> for Label {
+    fn from(label: &Label) -> Self {
+        label.clone()
+    }
+}
+
+macro_rules! from_integers {
+    ($($integer:ty)*) => {$(
+        impl From<$integer> for Label {
+            fn from(value: $integer) -> Self {
+                match i64::try_from(value as i128) {
+                    Ok(value) => Self(Spelling::Integer(value)),
+                    Err(_) => value.to_string().into(),
+                }
+            }
+        }
+    )*};
+}
+from_integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+
+impl PartialEq<str> for Label {
+    fn eq(&self, other: &str) -> bool {
+        self.text() == other
+    }
+}
+
+impl PartialEq<&str> for Label {
+    fn eq(&self, other: &&str) -> bool {
+        self == *other
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text())
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.text(), f)
+    }
+}
