@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod data;
+mod diagnostics;
 pub mod distributions;
 mod error;
 #[doc(hidden)]
