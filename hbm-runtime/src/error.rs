@@ -10,6 +10,23 @@ pub enum Error {
     /// The guard did not find that a posterior exists.
     #[error("the model was not fitted, because {0}")]
     Refused(crate::Verdict),
+    /// A setting is out of range, or asks for more memory than there is.
+    #[error("invalid settings: {0}")]
+    Settings(String),
+    /// No parameter values were found at which the density and its gradient are finite.
+    #[error(
+        "no starting point was found: the density or its gradient was not finite at any of {0} \
+         points drawn from the priors; check that the priors allow values that fit the data"
+    )]
+    Start(usize),
+    /// A point in unconstrained space has the wrong length.
+    #[error("the model has {expected} unconstrained coordinates, but the vector has {found}")]
+    Dimension {
+        /// The model's dimension.
+        expected: usize,
+        /// The vector's length.
+        found: usize,
+    },
     /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
     #[error("cannot draw from {distribution}: {reason}")]
     Draw {

@@ -2,20 +2,37 @@
 
 #[doc(hidden)]
 pub mod data;
+mod density;
 mod diagnostics;
 pub mod distributions;
 mod error;
+mod fit;
+mod gaussian;
 #[doc(hidden)]
 pub mod graph;
 #[doc(hidden)]
 pub mod guard;
 pub mod math;
+mod model;
+mod plan;
+mod posterior;
 mod random;
+mod sampler;
+mod settings;
+pub mod typed;
+mod unconstrained;
 
 pub use data::{ByLabel, DataError, DataErrorKind, Key, Label};
 pub use distributions::{Bound, Distribution, Domain, End, Support};
 pub use error::Error;
+pub use fit::Fit;
 pub use guard::{Evidence, Grade, Verdict};
 pub use math::Real;
+pub use model::BoundModel;
+pub use plan::{Plan, Sampler};
+pub use posterior::Posterior;
 pub use random::{Stream, stream};
+pub(crate) use settings::Rewrites;
+pub use settings::Settings;
+pub use unconstrained::Unconstrained;
 pub use {rand, rand_distr};

@@ -32,7 +32,8 @@ pub struct Family {
     pub(crate) log_density: fn(f64, &[f64]) -> f64,
     /// See [`super::draw`].
     pub(crate) draw: fn(&[f64], &mut Stream) -> Result<f64, Error>,
-    pub(crate) log_constant: fn(f64, &[f64]) -> f64,
+    /// The weighted sum over a block's rows of what `partials` and `block` leave out.
+    pub(crate) constant: fn(Level, &Block<'_>) -> f64,
     /// Takes the arguments and then x, and overwrites those that are wanted with derivatives.
     pub(crate) partials: fn(&mut [f64], u32) -> f64,
     /// The first and second derivatives by the argument at a position.
@@ -71,7 +72,7 @@ impl Family {
             draw: |arguments, rng| {
                 super::draw::<D, N>(from_fn(|k| arguments[k]), rng).map(Value::to_f64)
             },
-            log_constant: |x, arguments| D::log_constant(x, from_fn(|k| arguments[k])),
+            constant: block_constant::<D, N>,
             partials: scalar_partials::<D, N>,
             curvature: curvature::<D, N>,
             block: |level, block, slopes| dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes)),
@@ -104,6 +105,18 @@ fn curvature<D: Distribution<N>, const N: usize>(
     let (x, arguments) = towards::<_, N>(by, x, from_fn(|k| arguments[k]));
     let Dual { value, slope } = D::partials(x, arguments, 1 << by).by[by];
     (value, slope)
+}
+
+fn block_constant<D: Distribution<N>, const N: usize>(level: Level, block: &Block<'_>) -> f64 {
+    let columns: [_; N] = from_fn(|k| block.operands[k]);
+    dispatch!(level, simd => {
+        let mut total = Lanes::splat(simd, 0.0);
+        for (at, weight) in block.weights.iter().enumerate() {
+            let x = Lanes::broadcast(simd, block.operands[N], at);
+            total = total + Lanes::load(simd, weight).times_or_zero(D::log_constant(x, load_row(simd, &columns, at)));
+        }
+        total.sum()
+    })
 }
 
 #[inline(always)]

@@ -29,6 +29,7 @@ pub use improper::{Flat, HalfFlat, Power};
 pub use normal::{HalfNormal, LogNormal, Normal};
 pub use pareto::Pareto;
 pub use poisson::{Poisson, PoissonLog};
+pub(crate) use student_t::KnownDfStudentT;
 pub use student_t::StudentT;
 pub use support::{Domain, End, Support};
 pub use uniform::Uniform;

@@ -1,7 +1,8 @@
 //! Student's t distribution.
 
+use super::distribution::log_density_from_partials;
 use super::gamma::ln_standard_gamma;
-use super::{Distribution, Domain, Normal, Support};
+use super::{Distribution, Domain, Normal, Partials, Support};
 use crate::Stream;
 use crate::math::{LN_SQRT_2PI, Real, ln_rising};
 
@@ -15,16 +16,44 @@ impl Distribution<3> for StudentT {
     const ARGUMENTS: [&'static str; 3] = ["df", "location", "scale"];
 
     #[inline(always)]
-    fn log_density<R: Real>(x: R, [df, location, scale]: [R; 3]) -> R {
-        let (z, half) = ((x - location) / scale, df * 0.5);
-        ln_rising(half, x.constant(0.5))
-            - (half.sqrt() * scale).ln()
-            - LN_SQRT_2PI
-            - (half + 0.5) * (z * z / df).ln_1p()
+    fn log_density<R: Real>(x: R, arguments: [R; 3]) -> R {
+        KnownDfStudentT::log_density(x, arguments)
     }
 
     fn sample([df, location, scale]: [f64; 3], rng: &mut Stream) -> f64 {
         let ln_precision = ln_standard_gamma(df / 2.0, rng) - (df / 2.0).ln();
         Normal::sample([location, scale * (-0.5 * ln_precision).exp()], rng)
+    }
+}
+
+/// [`StudentT`] where `df` is data, so that its gamma functions are computed only once.
+pub(crate) struct KnownDfStudentT;
+
+impl Distribution<3> for KnownDfStudentT {
+    type Value = f64;
+    const SUPPORT: Support = StudentT::SUPPORT;
+    const DOMAINS: [Domain; 3] = StudentT::DOMAINS;
+
+    log_density_from_partials!(3);
+
+    #[inline(always)]
+    fn log_constant<R: Real>(x: R, [df, ..]: [R; 3]) -> R {
+        ln_rising(df * 0.5, x.constant(0.5)) - (df * 0.5).ln() * 0.5 - LN_SQRT_2PI
+    }
+
+    #[inline(always)]
+    fn partials<R: Real>(x: R, [df, location, scale]: [R; 3], _: u32) -> Partials<R, 3> {
+        let (residual, spread) = (x - location, df * scale * scale);
+        let value = (df + 1.0) * -0.5 * (residual * residual / spread).ln_1p() - scale.ln();
+        let pull = (df + 1.0) * residual / residual.times_plus(residual, spread);
+        Partials {
+            value,
+            by_x: -pull,
+            by: [x.constant(0.0), pull, (pull * residual - 1.0) / scale],
+        }
+    }
+
+    fn sample(arguments: [f64; 3], rng: &mut Stream) -> f64 {
+        StudentT::sample(arguments, rng)
     }
 }

@@ -1,5 +1,7 @@
 //! Small dense matrices, stored by rows in slices.
 
+use nalgebra::{DMatrix, DVector};
+
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
@@ -43,4 +45,12 @@ pub(crate) fn solve_upper(lower: &[f64], x: &mut [f64]) {
             x[k] -= row[k] * x[i];
         }
     }
+}
+
+/// The eigenvalues of a symmetric matrix, and its eigenvectors as columns. None if it is not finite.
+pub(crate) fn eigen(matrix: DMatrix<f64>) -> Option<(DVector<f64>, DMatrix<f64>)> {
+    let sweeps = 100 * matrix.nrows();
+    matrix.iter().all(|entry| entry.is_finite()).then_some(())?;
+    let decomposition = matrix.try_symmetric_eigen(f64::EPSILON, sweeps)?;
+    Some((decomposition.eigenvalues, decomposition.eigenvectors))
 }

@@ -54,6 +54,11 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
+    pub fn any_less(self, limit: f64) -> bool {
+        self.0.simd_lt(limit).any_true()
+    }
+
+    #[inline(always)]
     fn each(self, function: fn(f64) -> f64) -> Self {
         Self::load(self.0.simd, &self.chunk().map(function))
     }
@@ -64,7 +69,7 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
-    fn from_bits(bits: u64x8<S>) -> Self {
+    pub fn from_bits(bits: u64x8<S>) -> Self {
         Self(f64x8::from_bits(bits))
     }
 

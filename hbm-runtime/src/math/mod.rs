@@ -11,6 +11,7 @@ mod special;
 pub(crate) use dual::Dual;
 pub use real::Real;
 pub use special::ln_rising;
+pub(crate) use special::polynomial;
 
 /// ln √(2π), the normalising constant of a standard Normal.
 pub const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;

@@ -7,7 +7,7 @@ const STIRLING_FROM: f64 = 8.0;
 
 /// c₀ + c₁x + c₂x² + …, in two interleaved Horner chains to halve the latency.
 #[inline(always)]
-pub(super) fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) -> R {
+pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) -> R {
     let square = x * x;
     let mut chains = [x.constant(coefficients[N - 1]), x.constant(coefficients[N - 2])];
     for k in 2..N {

@@ -1,5 +1,8 @@
 //! Seeded random numbers.
 
+mod batch;
+
+pub(crate) use batch::Batch;
 use rand::{Rng, SeedableRng};
 
 /// The random number generator that every sampler and kernel draws from.

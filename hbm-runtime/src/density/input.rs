@@ -1,0 +1,143 @@
+//! Where one input of a formula comes from, on each row.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use crate::math::lanes::{Chunk, LANES};
+
+/// One input, in the cheapest form that its values allow.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Input {
+    /// The same number on every row.
+    Fixed(f64),
+    /// A known number for each row, with the last repeated to fill its chunk.
+    Data(Vec<Chunk>),
+    /// The same parameter on every row.
+    Slot(usize),
+    /// Consecutive parameters, from this slot on.
+    Run(usize),
+    /// A parameter for each row.
+    Gather(Vec<u32>),
+}
+
+/// `values` in chunks, with `padding` after the last.
+pub(crate) fn chunked(values: &[f64], padding: f64) -> Vec<Chunk> {
+    let mut chunks = vec![[padding; LANES]; values.len().div_ceil(LANES)];
+    chunks.as_flattened_mut()[..values.len()].copy_from_slice(values);
+    chunks
+}
+
+impl Input {
+    pub fn data(values: &[f64]) -> Self {
+        let last = values.last().copied().unwrap_or(0.0);
+        if values.iter().all(|value| value.to_bits() == last.to_bits()) {
+            Self::Fixed(last)
+        } else {
+            Self::Data(chunked(values, last))
+        }
+    }
+
+    pub fn slots(slots: Vec<u32>) -> Self {
+        let Some(&first) = slots.first() else { return Self::Fixed(0.0) };
+        if slots.iter().all(|&slot| slot == first) {
+            Self::Slot(first as usize)
+        } else if slots.iter().zip(first..).all(|(&slot, next)| slot == next) {
+            Self::Run(first as usize)
+        } else {
+            Self::Gather(slots)
+        }
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        matches!(self, Self::Fixed(_) | Self::Slot(_))
+    }
+
+    pub fn is_parameter(&self) -> bool {
+        matches!(self, Self::Slot(_) | Self::Run(_) | Self::Gather(_))
+    }
+
+    /// The parameter on `row`, if this input is one.
+    #[inline]
+    pub fn slot(&self, row: usize) -> Option<usize> {
+        match self {
+            Self::Fixed(_) | Self::Data(_) => None,
+            Self::Slot(slot) => Some(*slot),
+            Self::Run(first) => Some(first + row),
+            Self::Gather(slots) => Some(slots[row] as usize),
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize, values: &[f64]) -> f64 {
+        match self {
+            Self::Fixed(value) => *value,
+            Self::Data(chunks) => chunks.as_flattened()[row],
+            _ => self.slot(row).map_or(f64::NAN, |slot| values[slot]),
+        }
+    }
+
+    /// This input on some of its rows.
+    pub fn pick(&self, rows: &[u32]) -> Self {
+        let rows = rows.iter().map(|&row| row as usize);
+        match self {
+            Self::Fixed(_) | Self::Slot(_) => self.clone(),
+            Self::Data(_) => Self::data(&rows.map(|row| self.at(row, &[])).collect::<Vec<_>>()),
+            _ => Self::slots(rows.filter_map(|row| Some(self.slot(row)? as u32)).collect()),
+        }
+    }
+
+    pub fn compare(&self, a: usize, b: usize) -> Ordering {
+        match self {
+            Self::Data(chunks) => chunks.as_flattened()[a].total_cmp(&chunks.as_flattened()[b]),
+            _ => self.slot(a).cmp(&self.slot(b)),
+        }
+    }
+
+    /// Copies `rows` into `buffer`, unless they are data, which is read in place.
+    pub fn load(&self, rows: Range<usize>, values: &[f64], buffer: &mut [Chunk]) {
+        if self.is_uniform() {
+            buffer[0] = [self.at(0, values); LANES];
+            return;
+        }
+        let (filled, padding) = buffer.as_flattened_mut().split_at_mut(rows.len());
+        match self {
+            Self::Run(first) => filled.copy_from_slice(&values[first + rows.start..][..rows.len()]),
+            Self::Gather(slots) => {
+                for (value, &slot) in filled.iter_mut().zip(&slots[rows]) {
+                    *value = values[slot as usize];
+                }
+            }
+            _ => return,
+        }
+        padding.fill(filled[filled.len() - 1]);
+    }
+
+    /// Adds the derivatives by this input on `rows` to those by the parameters.
+    pub fn scatter(&self, rows: Range<usize>, slopes: &[Chunk], gradient: &mut [f64]) {
+        let by_row = &slopes.as_flattened()[..rows.len()];
+        match self {
+            Self::Fixed(_) | Self::Data(_) => {}
+            Self::Slot(slot) => gradient[*slot] += total(slopes),
+            Self::Run(first) => {
+                for (sum, slope) in gradient[first + rows.start..].iter_mut().zip(by_row) {
+                    *sum += slope;
+                }
+            }
+            Self::Gather(slots) => {
+                for (&slot, slope) in slots[rows].iter().zip(by_row) {
+                    gradient[slot as usize] += slope;
+                }
+            }
+        }
+    }
+}
+
+pub(crate) fn total(chunks: &[Chunk]) -> f64 {
+    let mut sums = [0.0; LANES];
+    for chunk in chunks {
+        for lane in 0..LANES {
+            sums[lane] += chunk[lane];
+        }
+    }
+    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
+}

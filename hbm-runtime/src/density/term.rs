@@ -1,0 +1,210 @@
+//! One distribution summed over rows: the unit that a log density is made of.
+
+use super::input::{Input, chunked};
+use super::operand::{Operand, blocks, chunks_of, sized};
+use super::workspace::Workspace;
+use crate::data::Dataset;
+use crate::distributions::family::{Block, MAX_ARITY};
+use crate::distributions::{
+    Binomial, BinomialLogit, Distribution, KnownDfStudentT, PoissonLog, StudentT, Support,
+};
+use crate::graph::{Family, Law, Role, VariableId};
+use crate::math::lanes::Chunk;
+use crate::{Real, Stream};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub family: Family,
+    /// The arguments, and then the value.
+    pub operands: Vec<Operand>,
+    pub rows: usize,
+    /// How many of the data's rows each row stands for; 0 for the padding.
+    pub weights: Vec<Chunk>,
+    /// The part that no parameter changes.
+    pub constant: f64,
+    /// A bit for each operand that depends on a parameter.
+    pub varying: u32,
+}
+
+impl Term {
+    pub fn new(mut family: Family, operands: Vec<Operand>, rows: usize) -> Self {
+        if family.is::<StudentT>() && operands[0].is_known() {
+            family = Family::of::<KnownDfStudentT, 3>();
+        }
+        let varying = bits(&operands, |operand| !operand.is_known());
+        let weights = chunked(&vec![1.0; rows], 0.0);
+        let mut term = Self { family, operands, rows, weights, constant: 0.0, varying };
+        term.constant = term.sum_constants();
+        term
+    }
+
+    /// The term of a factor, or of a variable with a univariate distribution.
+    pub fn of(dataset: &Dataset, id: VariableId) -> Option<Self> {
+        let variable = &dataset.graph().variables[id];
+        let bind = |formula| Operand::bind(dataset, variable.shape, formula);
+        let (family, arguments, value) = match &variable.role {
+            Role::Latent(Law::Scalar(law)) => {
+                (law.family, law.arguments, Operand::variable(dataset, id))
+            }
+            Role::Observed(column, law) => {
+                (law.family, law.arguments, Input::data(dataset.column(*column)).into())
+            }
+            Role::Factor(formula) => (Family::of::<LogFactor, 0>(), &[][..], bind(formula)),
+            Role::Latent(_) | Role::Derived(_) => return None,
+        };
+        let operands = arguments.iter().map(bind).chain([value]).collect();
+        Some(Self::new(family, operands, dataset.rows(variable.shape)))
+    }
+
+    fn sum_constants(&self) -> f64 {
+        let known = |operand: &Operand| operand.is_known().then(|| operand.inputs[0].clone());
+        let inputs: Vec<Input> = (self.operands.iter())
+            .map(|operand| known(operand).unwrap_or(Input::Fixed(f64::NAN)))
+            .collect();
+        let operands: Vec<Operand> = inputs.into_iter().map(Operand::from).collect();
+        let mut workspace = Workspace::new(fearless_simd::Level::new(), 0);
+        let sum_block = |rows| {
+            let level = workspace.level();
+            let columns = load(&operands, &rows, &[], &mut workspace.buffers);
+            let weights = &self.weights[chunks_of(&rows)];
+            (self.family.constant)(level, &Block { operands: &columns, weights, wanted: 0 })
+        };
+        blocks(self.rows).map(sum_block).sum()
+    }
+
+    /// The same sum over fewer rows. Rows that are equal become one with a weight, and counts that
+    /// share a predictor are added up along with their trials or exposures.
+    pub fn merged(self) -> Self {
+        let family = self.family;
+        let additive =
+            family.is::<Binomial>() || family.is::<BinomialLogit>() || family.is::<PoissonLog>();
+        let keyed = if additive { &self.operands[1..2] } else { &self.operands[..] };
+        let mut keys: Vec<&Input> = keyed.iter().flat_map(|operand| &operand.inputs).collect();
+        if self.rows < 2 || keys.iter().any(|key| matches!(key, Input::Run(_))) {
+            return self;
+        }
+        keys.retain(|key| !key.is_uniform());
+        let compare = |&a: &u32, &b: &u32| {
+            let mut orders = keys.iter().map(|key| key.compare(a as usize, b as usize));
+            orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        };
+        let mut order: Vec<u32> = (0..self.rows as u32).collect();
+        order.sort_unstable_by(compare);
+        let mut groups: Vec<&[u32]> = order.chunk_by(|a, b| compare(a, b).is_eq()).collect();
+        // In the data's order, neighbours are less likely to add to one sum and wait on each other.
+        groups.sort_by_cached_key(|group| group.iter().min().copied());
+        let kept: Vec<u32> = groups.iter().map(|group| group[0]).collect();
+        let sums = |input: &Input| -> Vec<f64> {
+            let sum = |group: &&[u32]| group.iter().map(|&row| input.at(row as usize, &[])).sum();
+            groups.iter().map(sum).collect()
+        };
+        let mut operands: Vec<_> =
+            self.operands.iter().map(|operand| operand.pick(&kept)).collect();
+        let mut weights = vec![1.0; kept.len()];
+        if additive {
+            for k in [0, 2] {
+                operands[k] = Input::data(&sums(&self.operands[k].inputs[0])).into();
+            }
+        } else {
+            weights = sums(&Input::Fixed(1.0));
+        }
+        Self { operands, rows: kept.len(), weights: chunked(&weights, 0.0), ..self }
+    }
+
+    /// A bit for each operand that passes `test`.
+    pub fn operands_that(&self, test: impl Fn(&Operand) -> bool) -> u32 {
+        bits(&self.operands, test)
+    }
+
+    /// The log density, adding the gradient through the `wanted` operands to the workspace's.
+    pub fn evaluate(&self, workspace: &mut Workspace, wanted: u32) -> f64 {
+        let level = workspace.level();
+        let Workspace { values, gradient, buffers, slopes, .. } = workspace;
+        let wanted_operands = || (0..self.operands.len()).filter(|k| wanted >> k & 1 == 1);
+        if self.rows == 1 {
+            let mut row = [0.0; MAX_ARITY + 1];
+            for (value, operand) in row.iter_mut().zip(&self.operands) {
+                *value = operand.at(0, values, &mut buffers[0]);
+            }
+            let (value, weight) = ((self.family.partials)(&mut row, wanted), self.weights[0][0]);
+            for k in wanted_operands() {
+                self.operands[k].pull_at(0, values, weight * row[k], &mut buffers[0], gradient);
+            }
+            return self.constant + weight * value;
+        }
+        let mut sum = self.constant;
+        for rows in blocks(self.rows) {
+            let weights = &self.weights[chunks_of(&rows)];
+            let slopes = sized(slopes, weights.len() * self.operands.len());
+            let operands = &load(&self.operands, &rows, values, buffers);
+            sum += (self.family.block)(level, &Block { operands, weights, wanted }, slopes);
+            for k in wanted_operands() {
+                let seeds = &slopes[k * weights.len()..][..weights.len()];
+                self.operands[k].pull_block(&rows, values, seeds, &mut buffers[k], gradient);
+            }
+        }
+        sum
+    }
+
+    /// Calls `visit` with each row's number, value and arguments.
+    pub fn for_each_row(&self, values: &[f64], mut visit: impl FnMut(usize, f64, &[f64])) {
+        let mut buffers = Workspace::new(fearless_simd::Level::new(), 0).buffers;
+        let arity = self.operands.len() - 1;
+        let mut operands = [0.0; MAX_ARITY + 1];
+        for rows in blocks(self.rows) {
+            let columns = load(&self.operands, &rows, values, &mut buffers);
+            for (offset, row) in rows.enumerate() {
+                for (operand, column) in operands.iter_mut().zip(&columns[..=arity]) {
+                    let column = column.as_flattened();
+                    *operand = column[offset.min(column.len() - 1)];
+                }
+                visit(row, operands[arity], &operands[..arity]);
+            }
+        }
+    }
+
+    /// Each row's log density. The term must not have been merged.
+    pub fn pointwise(&self, values: &[f64]) -> Vec<f64> {
+        let mut densities = Vec::with_capacity(self.rows);
+        self.for_each_row(values, |_, x, arguments| {
+            densities.push((self.family.log_density)(x, arguments));
+        });
+        densities
+    }
+}
+
+fn bits(operands: &[Operand], test: impl Fn(&Operand) -> bool) -> u32 {
+    operands.iter().enumerate().map(|(k, operand)| u32::from(test(operand)) << k).sum()
+}
+
+#[inline]
+fn load<'a>(
+    operands: &'a [Operand],
+    rows: &std::ops::Range<usize>,
+    values: &[f64],
+    buffers: &'a mut [super::operand::Buffers],
+) -> [&'a [Chunk]; MAX_ARITY + 1] {
+    let mut columns = [&[][..]; MAX_ARITY + 1];
+    for ((column, operand), buffers) in columns.iter_mut().zip(operands).zip(buffers) {
+        *column = operand.block(rows, values, buffers);
+    }
+    columns
+}
+
+/// A `factor` statement, as a "distribution" whose log density is its value.
+struct LogFactor;
+
+impl Distribution<0> for LogFactor {
+    type Value = f64;
+    const SUPPORT: Support = Support::REAL;
+    const PROPER: bool = false;
+
+    #[inline(always)]
+    fn log_density<R: Real>(x: R, []: [R; 0]) -> R {
+        x
+    }
+
+    fn sample([]: [f64; 0], _: &mut Stream) -> f64 {
+        f64::NAN
+    }
+}

@@ -1,0 +1,346 @@
+//! The Gaussian block: the variables with Normal priors, whitened together.
+//!
+//! Each is its prior mean plus an innovation. Given the other parameters η, and a Gaussian
+//! approximation of the likelihood, the innovations are an affine function of a vector z that is
+//! nearly standard Normal. That is an exact change of variables whatever the approximation, which
+//! affects only speed. For a Normal likelihood it is no approximation, and z integrates out.
+
+mod arithmetic;
+mod arrow;
+mod expansion;
+mod layer;
+mod layout;
+mod membership;
+mod scale;
+mod survey;
+
+use fearless_simd::Level;
+
+pub(crate) use membership::gaussian_variables;
+pub(crate) use survey::Survey;
+
+use self::arrow::{Arrow, ArrowState};
+use self::expansion::Expansion;
+use self::layout::Layout;
+use self::membership::{Member, nonlinear_reads};
+use crate::data::Dataset;
+use crate::density::{Buffers, Operand, Term, Workspace, sized, total};
+use crate::distributions::{Cauchy, LogNormal, Normal, StudentT};
+use crate::graph::{Graph, Shape, VariableId};
+use crate::math::LN_SQRT_2PI;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    members: Vec<Member>,
+    layout: Layout,
+    /// The terms that read the block.
+    pub likelihood: Vec<Term>,
+    predictors: Vec<Predictor>,
+    /// For each of those terms, a bit for each operand that reads the block.
+    reading: Vec<u32>,
+    /// A scale σ that those terms share. Their curvature is weighted by 1 / σ².
+    noise: Option<Operand>,
+    observations: f64,
+    /// Whether the approximation is the likelihood itself.
+    pub exact: bool,
+    prior_constant: f64,
+    likelihood_constant: f64,
+}
+
+/// An argument of a likelihood term that reads the block.
+#[derive(Clone, Debug)]
+struct Predictor {
+    term: usize,
+    operand: usize,
+    affine: bool,
+}
+
+/// Which derivatives of the likelihood are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Slopes {
+    None,
+    OfBlock,
+    All,
+}
+
+/// One thread's factorisation of the block.
+#[derive(Clone)]
+pub(crate) struct BlockState {
+    arrows: Vec<ArrowState>,
+    weight: f64,
+}
+
+impl Block {
+    /// The block of `variables`, approximating the likelihood by nothing: they start non-centred.
+    /// `likelihood` has the terms of the observations that read them.
+    pub fn new(
+        dataset: &Dataset,
+        variables: &[VariableId],
+        likelihood: Vec<(VariableId, Term)>,
+        slots: usize,
+    ) -> Self {
+        if variables.is_empty() {
+            return Self { exact: true, ..Self::default() };
+        }
+        let graph = dataset.graph();
+        let members: Vec<Member> = variables.iter().map(|&id| Member::bind(dataset, id)).collect();
+        let mut in_block = vec![false; slots];
+        members.iter().for_each(|member| in_block[member.slots.clone()].fill(true));
+        let (observed, likelihood): (Vec<_>, Vec<_>) = likelihood.into_iter().unzip();
+        let reads_block = |term: &Term| term.operands_that(|operand| operand.reads(&in_block));
+        let reading: Vec<u32> = likelihood.iter().map(reads_block).collect();
+        let mut predictors = Vec::new();
+        for (term, &id) in observed.iter().enumerate() {
+            for (operand, formula) in graph.variables[id].formulas().into_iter().enumerate() {
+                let affine = || nonlinear_reads(graph, formula).is_empty();
+                predictors.extend((reading[term] >> operand & 1 == 1).then(|| Predictor {
+                    term,
+                    operand,
+                    affine: affine(),
+                }));
+            }
+        }
+        let rows_of =
+            |at: &Predictor| (&likelihood[at.term].operands[at.operand], likelihood[at.term].rows);
+        let expansion =
+            Expansion::new(&members, &vec![1.0; slots], &mut Buffers::new(Level::new()));
+        let operands: Vec<_> = predictors.iter().map(rows_of).collect();
+        let layout = Layout::new(dataset, &members, &operands, (&expansion, &in_block));
+        let precisions = layout.arrows[0].border.precision.iter();
+        let of_precision =
+            |&precision: &f64| if precision > 0.0 { 0.5 * precision.ln() } else { LN_SQRT_2PI };
+        let mut block = Self {
+            prior_constant: precisions.map(of_precision).sum(),
+            observations: likelihood.iter().map(|term| total(&term.weights)).sum(),
+            members,
+            layout,
+            likelihood,
+            predictors,
+            reading,
+            ..Self::default()
+        };
+        block.noise = block.shared_noise(graph, &observed);
+        block.exact = block.is_gaussian(graph, &observed);
+        block
+    }
+
+    /// Whether each term has a location that reads the block, followed by a scale that does not.
+    fn has_only_locations(&self) -> bool {
+        self.likelihood
+            .iter()
+            .zip(&self.reading)
+            .all(|(term, &reading)| reading << 3 == 1 << term.operands.len())
+    }
+
+    fn shared_noise(&self, graph: &Graph, observed: &[VariableId]) -> Option<Operand> {
+        let scale_node = |&id: &VariableId| {
+            let law = graph.variables[id].scalar_law()?;
+            let family = law.family;
+            let scaled = family.is::<Normal>()
+                || family.is::<LogNormal>()
+                || family.is::<StudentT>()
+                || family.is::<Cauchy>();
+            law.arguments.last().filter(|_| scaled).map(|scale| scale.node)
+        };
+        let first = scale_node(observed.first()?)?;
+        let scales = || self.likelihood.iter().map(|term| &term.operands[term.operands.len() - 2]);
+        let scale = scales().next()?;
+        let shared = observed.iter().all(|id| scale_node(id) == Some(first))
+            && scales().all(|other| other.uniform && other.inputs == scale.inputs);
+        (shared && self.has_only_locations() && !scale.is_known()).then(|| scale.clone())
+    }
+
+    fn is_gaussian(&self, graph: &Graph, observed: &[VariableId]) -> bool {
+        let normal = |&id: &VariableId| {
+            graph.variables[id].scalar_law().is_some_and(|law| {
+                (law.family.is::<Normal>() || law.family.is::<LogNormal>())
+                    && (self.noise.is_some() || graph.is_known(&law.arguments[1]))
+            })
+        };
+        let has_affine_mean = |member: &Member| {
+            let formulas = graph.variables[member.variable].formulas();
+            formulas.first().is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
+        };
+        self.layout.complete
+            && observed.iter().all(normal)
+            && self.predictors.iter().all(|predictor| predictor.affine)
+            && self.members.iter().all(has_affine_mean)
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.layout.arrows.iter().map(Arrow::dimension).sum()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = VariableId> {
+        self.members.iter().map(|member| member.variable)
+    }
+
+    /// The plates that are eliminated group by group, the first with a border of this size.
+    pub fn arrangement(&self) -> (&[Shape], usize) {
+        (&self.layout.shapes, self.layout.arrows.first().map_or(0, |arrow| arrow.border.dims()))
+    }
+
+    /// About how many chunk operations a factorisation takes.
+    pub fn factorisation_cost(&self) -> usize {
+        let of_arrow = |arrow: &Arrow| {
+            let (groups, border) = (&arrow.groups, arrow.border.dims());
+            groups.units * groups.dims() * (20 + groups.width().pow(2) / 2)
+                + border * border * (8 + border / 16)
+        };
+        self.layout.arrows.iter().map(of_arrow).sum()
+    }
+
+    pub fn state(&self) -> BlockState {
+        BlockState { arrows: self.layout.arrows.iter().map(Arrow::state).collect(), weight: 1.0 }
+    }
+
+    fn noise_weight(&self, workspace: &mut Workspace) -> f64 {
+        let Workspace { values, buffers: [buffers, ..], .. } = workspace;
+        self.noise.as_ref().map_or(1.0, |noise| {
+            let scale = noise.at(0, values, buffers);
+            if scale > 0.0 { 1.0 / (scale * scale) } else { f64::NAN }
+        })
+    }
+
+    /// Factorises at the workspace's η. Returns the log Jacobian, with the prior's constant.
+    pub fn factorise(&self, state: &mut BlockState, workspace: &mut Workspace) -> f64 {
+        if !self.layout.scales.iter().all(|scale| scale.fill(workspace, &mut state.arrows)) {
+            return f64::NEG_INFINITY;
+        }
+        state.weight = self.noise_weight(workspace);
+        let of_arrow = |(arrow, own): (&Arrow, _)| {
+            arrow.factorise(workspace.level(), own, &workspace.values, state.weight)
+        };
+        self.prior_constant
+            + self.layout.arrows.iter().zip(&mut state.arrows).map(of_arrow).sum::<f64>()
+    }
+
+    /// What an exact block adds to `factorise` when it is integrated out.
+    pub fn marginal(&self, state: &BlockState) -> f64 {
+        let Some(arrow) = self.layout.arrows.first() else { return 0.0 };
+        let of_noise =
+            if self.noise.is_some() { 0.5 * self.observations * state.weight.ln() } else { 0.0 };
+        self.likelihood_constant + of_noise + arrow.peak(&state.arrows[0])
+    }
+
+    /// About how far rounding may move `marginal`.
+    pub fn rounding_error(&self, state: &BlockState) -> f64 {
+        let squares = self.layout.arrows.first().and_then(|arrow| arrow.link_curvature.last());
+        f64::EPSILON * state.weight * squares.map_or(0.0, |squares| squares.abs())
+    }
+
+    /// Sets the block's variables from z, and returns their log prior.
+    pub fn place(
+        &self,
+        state: &mut BlockState,
+        mut white: &[f64],
+        workspace: &mut Workspace,
+    ) -> f64 {
+        let mut log_prior = -LN_SQRT_2PI * white.len() as f64;
+        for (arrow, state) in self.layout.arrows.iter().zip(&mut state.arrows) {
+            let own;
+            (own, white) = white.split_at(arrow.dimension());
+            log_prior += arrow.place(workspace.level(), state, own, &mut workspace.values);
+        }
+        self.add_means(workspace);
+        log_prior
+    }
+
+    /// Turns the innovations in the block's slots into its variables.
+    pub fn add_means(&self, workspace: &mut Workspace) {
+        let Workspace { values, buffers: [buffers, ..], spare, .. } = workspace;
+        for member in &self.members {
+            if member.mean.uniform {
+                let mean = member.mean.at(0, values, buffers);
+                values[member.slots.clone()].iter_mut().for_each(|value| *value += mean);
+            } else {
+                let means = sized(spare, member.slots.len());
+                member.mean.evaluate(values, buffers, means);
+                values[member.slots.clone()]
+                    .iter_mut()
+                    .zip(&*means)
+                    .for_each(|(value, mean)| *value += mean);
+            }
+        }
+    }
+
+    /// The workspace's values, with innovations in the block's slots.
+    pub fn innovations(&self, workspace: &mut Workspace) -> Vec<f64> {
+        let Workspace { values, buffers: [buffers, ..], .. } = workspace;
+        let mut innovations = values.clone();
+        for Member { slots, mean, .. } in &self.members {
+            mean.evaluate(values, buffers, &mut innovations[slots.clone()]);
+            slots.clone().for_each(|slot| innovations[slot] = values[slot] - innovations[slot]);
+        }
+        innovations
+    }
+
+    /// The last point placed, in coordinates whose log prior is minus half their sum of squares.
+    pub fn deviations(&self, state: &BlockState) -> Vec<f64> {
+        self.layout
+            .arrows
+            .iter()
+            .zip(&state.arrows)
+            .flat_map(|(arrow, state)| arrow.deviations(state))
+            .collect()
+    }
+
+    pub fn log_likelihood(&self, workspace: &mut Workspace, slopes: Slopes) -> f64 {
+        let of_term = |(term, &reading): (&Term, &u32)| match slopes {
+            Slopes::None => term.evaluate(workspace, 0),
+            Slopes::OfBlock => term.evaluate(workspace, reading),
+            Slopes::All => term.evaluate(workspace, term.varying),
+        };
+        self.likelihood.iter().zip(&self.reading).map(of_term).sum()
+    }
+
+    /// The gradient by z, from the workspace's gradient by the block's variables.
+    pub fn pull(
+        &self,
+        state: &mut BlockState,
+        workspace: &mut Workspace,
+        mut by_white: &mut [f64],
+    ) {
+        let level = workspace.level();
+        let Workspace { values, gradient, buffers: [buffers, ..], spare, .. } = workspace;
+        for member in self.members.iter().rev().filter(|member| !member.mean.is_known()) {
+            let seeds = sized(spare, member.slots.len());
+            seeds.copy_from_slice(&gradient[member.slots.clone()]);
+            member.mean.pull(values, seeds, buffers, gradient);
+        }
+        for (arrow, state) in self.layout.arrows.iter().zip(&mut state.arrows) {
+            let own;
+            (own, by_white) = by_white.split_at_mut(arrow.dimension());
+            arrow.pull(level, state, gradient, own);
+        }
+    }
+
+    /// After `pull`, adds the gradient by η that passes through the factorisation.
+    pub fn reverse(&self, state: &mut BlockState, workspace: &mut Workspace) {
+        let level = workspace.level();
+        let of_arrow =
+            |(arrow, own): (&Arrow, _)| arrow.reverse(level, own, &mut workspace.gradient);
+        let by_ln_weight = self.layout.arrows.iter().zip(&mut state.arrows).map(of_arrow).sum();
+        self.pull_noise(by_ln_weight, workspace);
+        self.layout.scales.iter().for_each(|scale| scale.pull(workspace, &state.arrows));
+    }
+
+    /// Adds the gradient of `factorise` and `marginal`.
+    pub fn reverse_marginal(&self, state: &mut BlockState, workspace: &mut Workspace) {
+        self.layout
+            .arrows
+            .iter()
+            .zip(&mut state.arrows)
+            .for_each(|(arrow, state)| arrow.pull_peak(state));
+        self.pull_noise(0.5 * self.observations, workspace);
+        self.reverse(state, workspace);
+    }
+
+    fn pull_noise(&self, by_ln_weight: f64, workspace: &mut Workspace) {
+        let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
+        if let Some(noise) = &self.noise {
+            let seed = -2.0 * by_ln_weight / noise.at(0, values, buffers);
+            noise.pull_at(0, values, seed, buffers, gradient);
+        }
+    }
+}

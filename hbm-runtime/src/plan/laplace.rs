@@ -1,0 +1,218 @@
+//! The first approximation: the block's mode given η, and the modes of η.
+
+use super::newton::{Climber, height};
+use super::start::Starts;
+use crate::density::{Density, Evaluator};
+use crate::gaussian::{Slopes, Survey};
+use crate::math::dense::dot;
+use crate::random::Batch;
+use crate::sampler::Mode;
+
+/// With more hyperparameters than this, a Hessian costs more than it saves.
+const MOST_HYPERPARAMETERS: usize = 48;
+const MOST_ITERATIONS: usize = 60;
+/// The most that rounding may move the log density of an exact marginal.
+const ROUNDING: f64 = 1e-6;
+/// A mode with less log mass than the heaviest by this much is left to the proposal's wide tail.
+const NEGLIGIBLE_LOG_MASS: f64 = 14.0;
+
+/// A value of the block's variables. Both vectors are linear in it, so two can be blended.
+struct BlockPoint {
+    innovations: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+impl BlockPoint {
+    fn at(evaluator: &mut Evaluator<'_>, white: &[f64]) -> Self {
+        evaluator.set_white(white);
+        let block = &evaluator.density.block;
+        Self {
+            innovations: block.innovations(&mut evaluator.workspace),
+            deviations: block.deviations(&evaluator.block),
+        }
+    }
+
+    fn towards(&self, other: &Self, share: f64) -> Self {
+        let blend = |from: &[f64], to: &[f64]| {
+            from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
+        };
+        Self {
+            innovations: blend(&self.innovations, &other.innovations),
+            deviations: blend(&self.deviations, &other.deviations),
+        }
+    }
+
+    /// Puts this point in the workspace, and returns the block's log posterior there.
+    fn visit(&self, evaluator: &mut Evaluator<'_>) -> f64 {
+        let (block, workspace) = (&evaluator.density.block, &mut evaluator.workspace);
+        workspace.values.copy_from_slice(&self.innovations);
+        block.add_means(workspace);
+        block.log_likelihood(workspace, Slopes::None)
+            - 0.5 * dot(&self.deviations, &self.deviations)
+    }
+}
+
+/// Expands the block's approximation around the point in the evaluator's workspace.
+fn survey_of(evaluator: &mut Evaluator<'_>) -> Survey {
+    let mut survey = Survey::new(&evaluator.density.block);
+    survey.visit(&evaluator.density.block, &mut evaluator.workspace);
+    survey
+}
+
+/// Moves the block's approximation towards its mode given `hyper`, by Newton's method from `white`.
+pub(super) fn approximate_block(density: &mut Density, hyper: &[f64], white: &[f64]) {
+    if white.is_empty() {
+        return;
+    }
+    let zeros = vec![0.0; white.len()];
+    let mut evaluator = Evaluator::new(density);
+    evaluator.set_hyper(hyper);
+    let mut current = BlockPoint::at(&mut evaluator, white);
+    let mut objective = current.visit(&mut evaluator);
+    for _ in 0..MOST_ITERATIONS {
+        let survey = survey_of(&mut evaluator);
+        density.block.approximate(&survey);
+        if density.block.exact {
+            return;
+        }
+        evaluator = Evaluator::new(density);
+        evaluator.set_hyper(hyper);
+        let target = BlockPoint::at(&mut evaluator, &zeros);
+        let mut trials = (0..40).map(|halvings| {
+            let trial = current.towards(&target, 0.5f64.powi(halvings));
+            (trial.visit(&mut evaluator), halvings, trial)
+        });
+        match trials.find(|(value, ..)| *value > objective - 1e-3) {
+            Some((value, halvings, trial))
+                if value > objective + 0.3 || (halvings > 0 && value > objective + 1e-3) =>
+            {
+                (objective, current) = (value, trial);
+            }
+            _ => return,
+        }
+    }
+}
+
+/// Makes sure that rounding does not disturb an exact block's marginal near `hyper`, by expanding
+/// it around its mode there. Failing that, the block is sampled instead.
+pub(super) fn secure_marginal(density: &mut Density, hyper: &[f64]) {
+    if density.block.exact && !is_sharp(density, hyper) {
+        approximate_block(density, hyper, &vec![0.0; density.block.dimension()]);
+        density.block.exact = is_sharp(density, hyper);
+    }
+}
+
+fn is_sharp(density: &Density, hyper: &[f64]) -> bool {
+    let mut evaluator = Evaluator::new(density);
+    evaluator.set_hyper(hyper);
+    density.block.rounding_error(&evaluator.block) <= ROUNDING
+}
+
+/// Climbs from `start` (η, then z), refitting the block on the way. None if it finds no mode.
+pub(super) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
+    let (hyper, white) = start.split_at(density.hyper_dimension());
+    approximate_block(density, hyper, white);
+    if hyper.is_empty() {
+        secure_marginal(density, hyper);
+        return Some(Mode { point: Vec::new(), log_density: 0.0, lower: Vec::new() });
+    }
+    (hyper.len() <= MOST_HYPERPARAMETERS).then_some(())?;
+    let (mut climber, zeros) = (Climber::new(hyper), vec![0.0; white.len()]);
+    for _ in 0..MOST_ITERATIONS {
+        let stepped = climber.step(&mut Evaluator::new(density));
+        let hyper = climber.point.as_slice();
+        if !density.block.exact {
+            stepped?;
+            approximate_block(density, hyper, &zeros);
+        } else if !is_sharp(density, hyper) {
+            approximate_block(density, hyper, &zeros);
+            if climber.converged || stepped.is_none() {
+                secure_marginal(density, hyper);
+            }
+            continue;
+        }
+        stepped?;
+        if climber.converged {
+            return climber.mode();
+        }
+    }
+    // Refitting a nonlinear block may keep moving the mode a little; any point near it will do.
+    climber.mode().filter(|_| !density.block.exact)
+}
+
+/// Climbs from `start`, and adds the mode that it finds if that is new and matters.
+pub(super) fn add_mode(
+    evaluator: &mut Evaluator<'_>,
+    modes: &mut Vec<Mode>,
+    start: &[f64],
+) -> bool {
+    let mut climber = Climber::new(start);
+    for _ in 0..MOST_ITERATIONS {
+        let is_known = |climber: &Climber| {
+            modes.iter().any(|mode| {
+                mode.distance(climber.point.as_slice()) < 1.0 + 0.5 * start.len() as f64
+            })
+        };
+        if climber.step(evaluator).is_none() || is_known(&climber) {
+            return false;
+        }
+        if let Some(mode) = climber.converged.then(|| climber.mode()).flatten() {
+            let found = mode.log_mass();
+            modes.push(mode);
+            modes.sort_by(|a, b| b.log_mass().total_cmp(&a.log_mass()));
+            let least = modes[0].log_mass() - NEGLIGIBLE_LOG_MASS;
+            modes.retain(|mode| mode.log_mass() >= least);
+            return found >= least;
+        }
+    }
+    false
+}
+
+/// Looks for more modes: from dispersed starts, and wherever the density rises again along an axis.
+pub(super) fn all_modes(
+    density: &Density,
+    first: Mode,
+    starts: &Starts,
+    batch: &mut Batch,
+) -> Vec<Mode> {
+    let (size, mut evaluator) = (first.point.len(), Evaluator::new(density));
+    let mut candidates = Vec::new();
+    for (axis, direction) in (0..size).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+        candidates.extend(second_rise(&mut evaluator, &first, axis, direction));
+    }
+    let dispersed = if density.block.exact { 4 } else { 2 };
+    for attempt in (0..dispersed).filter(|_| size > 0) {
+        let mut start = starts.hyper(&mut evaluator, attempt != 1, &mut batch.stream);
+        if attempt == 2 {
+            // A mirror image finds the twin of a mode that only a sign tells apart.
+            start
+                .iter_mut()
+                .zip(&first.point)
+                .for_each(|(x, mode)| *x = if *x * mode > 0.0 { -*x } else { *x });
+        }
+        candidates.push(start);
+    }
+    let mut modes = vec![first];
+    for start in candidates {
+        add_mode(&mut evaluator, &mut modes, &start);
+    }
+    modes
+}
+
+fn second_rise(
+    evaluator: &mut Evaluator<'_>,
+    mode: &Mode,
+    axis: usize,
+    direction: f64,
+) -> Option<Vec<f64>> {
+    let size = mode.point.len();
+    let row = &mode.lower[axis * size..][..size];
+    let (mut point, mut previous) = (mode.point.clone(), mode.log_density);
+    let rises =
+        (0..10).map(|stop| 2.0 * dot(row, row).sqrt() * 1.6f64.powi(stop)).any(|distance| {
+            point[axis] = mode.point[axis] + direction * distance;
+            let here = height(evaluator, &point);
+            here > std::mem::replace(&mut previous, here) && distance.is_finite()
+        });
+    rises.then_some(point)
+}

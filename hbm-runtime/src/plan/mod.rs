@@ -1,0 +1,169 @@
+//! The planner: rewrites the model, fits approximations, chooses moves, and checks what they give.
+//!
+//! Approximations only tune the moves. Choices rest on counts and seeded draws, never on a clock.
+
+mod hamiltonian;
+mod importance;
+mod independence;
+mod laplace;
+mod newton;
+mod report;
+mod start;
+
+pub use report::{Plan, Sampler};
+
+use self::start::Starts;
+use crate::data::Dataset;
+use crate::density::Density;
+use crate::diagnostics::Diagnostics;
+use crate::random::{Batch, split};
+use crate::sampler::{Chain, Chains, Mode, Mover, slowness};
+use crate::{Error, Settings, stream};
+
+/// Chains that take more draws than this for an effective one are run for longer, and thinned.
+const MOST_SLOWNESS: f64 = 3.2;
+const LONGEST_STRIDE: usize = 4;
+/// `min_ess` gives up at this many draws in each chain for each effective draw.
+const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
+
+pub(crate) struct Outcome {
+    pub chains: Vec<Chain>,
+    pub plan: Plan,
+    pub weight_tail: Option<f64>,
+}
+
+struct Planner<'a> {
+    dataset: &'a Dataset,
+    settings: &'a Settings,
+    density: Density,
+    batch: Batch,
+    parallel: bool,
+    /// Notes on what was tried and given up.
+    plan: Plan,
+}
+
+/// Draws from the posterior, which the guard must have found to exist.
+pub(crate) fn sample(dataset: &Dataset, settings: &Settings) -> Result<Outcome, Error> {
+    let run = || Planner::new(dataset, settings).sample();
+    match settings.threads {
+        Some(threads @ 2..) => {
+            let pool =
+                rayon::ThreadPoolBuilder::new().num_threads(threads.min(settings.chains)).build();
+            pool.map_err(|error| {
+                Error::Settings(format!("cannot start {threads} threads: {error}"))
+            })?
+            .install(run)
+        }
+        _ => run(),
+    }
+}
+
+/// The rewritten density, with the block approximated at a mode.
+pub(crate) fn prepared_density(dataset: &Dataset, settings: &Settings) -> Result<Density, Error> {
+    let mut planner = Planner::new(dataset, settings);
+    planner.find_modes(&Starts::new(dataset, &planner.density))?;
+    Ok(planner.density)
+}
+
+impl<'a> Planner<'a> {
+    fn new(dataset: &'a Dataset, settings: &'a Settings) -> Self {
+        let density = Density::new(dataset, settings.rewrites);
+        let batch = Batch::new(stream(settings.seed), density.level);
+        let parallel = settings.threads != Some(1) && settings.chains > 1;
+        Self { dataset, settings, density, batch, parallel, plan: Plan::new() }
+    }
+
+    fn sample(mut self) -> Result<Outcome, Error> {
+        let starts = Starts::new(self.dataset, &self.density);
+        let mut modes = self.find_modes(&starts)?;
+        // NUTS cannot move when nothing is left to move.
+        let wants_nuts = self.settings.only_nuts && self.density.dimension() > 0;
+        if !modes.is_empty()
+            && !wants_nuts
+            && let Some(outcome) = self.try_independence(&mut modes)?
+        {
+            return Ok(outcome);
+        }
+        self.sample_by_nuts(&starts, &modes)
+    }
+
+    /// The modes of η, heaviest first; none if the search fails, as it does in a centred funnel.
+    fn find_modes(&mut self, starts: &Starts) -> Result<Vec<Mode>, Error> {
+        for _ in 0..2 {
+            let start = starts.best(&self.density, 6, &mut self.batch)?;
+            if let Some(first) = laplace::first_mode(&mut self.density, &start) {
+                let modes = laplace::all_modes(&self.density, first, starts, &mut self.batch);
+                laplace::secure_marginal(&mut self.density, &modes[0].point);
+                return Ok(modes);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// One source of randomness for each chain.
+    fn batches(&mut self) -> Vec<Batch> {
+        (0..self.settings.chains)
+            .map(|_| Batch::new(split(&mut self.batch.stream), self.density.level))
+            .collect()
+    }
+
+    /// Lengthens the stride while that can make the chains mix well. False if they still do not.
+    fn mix<M: Mover>(&self, chains: &mut Chains<M>) -> Result<bool, Error> {
+        let (density, dataset) = (&self.density, self.dataset);
+        let moved = || {
+            let whitened = density.block.variables().filter(|_| !density.block.exact);
+            density
+                .hyper
+                .iter()
+                .map(|variable| variable.variable)
+                .chain(whitened)
+                .map(|id| dataset.slots(id))
+        };
+        while self.settings.retry && chains.divergences() == 0 {
+            match slowness(&chains.values(), dataset.width(), moved()) {
+                Some(slowness) if slowness > MOST_SLOWNESS && chains.stride >= LONGEST_STRIDE => {
+                    return Ok(false);
+                }
+                Some(slowness) if slowness > MOST_SLOWNESS => chains.double_stride()?,
+                _ => break,
+            }
+        }
+        Ok(true)
+    }
+
+    /// Draws on until any ESS that was asked for is reached, and completes the plan.
+    fn finish<M: Mover>(&self, mut chains: Chains<M>, mut plan: Plan) -> Result<Outcome, Error> {
+        if chains.stride > 1 {
+            plan.note(format!("Mixing was slow, so each draw is {} transitions.", chains.stride));
+        }
+        if let Some(wanted) = self.settings.min_ess {
+            let longest =
+                (MOST_DRAWS_PER_EFFECTIVE * wanted / self.settings.chains as f64) as usize;
+            while let (length, reached) =
+                (chains.length(), least_ess(&chains, self.dataset.width()))
+                && reached < wanted
+                && length < longest
+            {
+                let more = (1.1 * wanted / reached - 1.0).min(4.0) * length as f64;
+                chains.extend((more.ceil() as usize).min(longest - length))?;
+            }
+            plan.note(format!("For an ESS of {wanted}, each chain has {} draws.", chains.length()));
+        }
+        plan.describe_rewrites(self.dataset, &self.density);
+        Ok(Outcome { chains: chains.finish(), plan, weight_tail: None })
+    }
+}
+
+/// The smallest bulk or tail ESS of any variable that is not constant.
+fn least_ess<M: Mover>(chains: &Chains<M>, width: usize) -> f64 {
+    let values = chains.values();
+    let diagnostics = Diagnostics::new(values.len(), chains.length());
+    let of_slot = |slot: usize| {
+        let draws: Vec<f64> =
+            values.iter().flat_map(|chain| chain[slot..].iter().step_by(width).copied()).collect();
+        let statistics =
+            diagnostics.describe(&draws).ok().filter(|statistics| !statistics.constant)?;
+        Some(statistics.ess_bulk.min(statistics.ess_tail).max(0.0))
+    };
+    (0..width).filter_map(of_slot).fold(f64::INFINITY, f64::min)
+}

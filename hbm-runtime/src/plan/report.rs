@@ -1,0 +1,142 @@
+//! The plan, in plain words.
+
+use std::fmt;
+
+use crate::data::Dataset;
+use crate::density::{Density, Pair};
+use crate::graph::VariableId;
+use crate::sampler::Sweep;
+
+/// How a model is sampled: the rewrites that were applied, then the moves that were chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    sampler: Sampler,
+    steps: Vec<String>,
+}
+
+/// The moves that made a fit's draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sampler {
+    /// Every parameter is conjugate, so the draws are independent.
+    Direct,
+    /// Independence Metropolis on the few parameters that are not integrated out.
+    Independence,
+    /// Independence Metropolis on the hyperparameters, and Hamiltonian flow on whitened variables.
+    Alternating,
+    /// The No-U-Turn sampler.
+    Nuts,
+}
+
+impl Plan {
+    /// The moves that were chosen.
+    pub fn sampler(&self) -> Sampler {
+        self.sampler
+    }
+
+    /// What was done, in order, a sentence or two at a time.
+    pub fn steps(&self) -> &[String] {
+        &self.steps
+    }
+
+    pub(crate) fn new() -> Self {
+        Self { sampler: Sampler::Nuts, steps: Vec::new() }
+    }
+
+    pub(super) fn note(&mut self, step: String) {
+        self.steps.push(step);
+    }
+
+    /// Puts the rewrites before the notes on the moves.
+    pub(super) fn describe_rewrites(&mut self, dataset: &Dataset, density: &Density) {
+        let moves = std::mem::take(&mut self.steps);
+        for &(id, left) in &density.merged {
+            let rows = dataset.rows(dataset.graph().variables[id].shape);
+            self.note(format!(
+                "The {rows} rows of {} are merged into {left}.",
+                names(dataset, [id])
+            ));
+        }
+        for conjugate in &density.conjugates {
+            let prior = if conjugate.pair == Pair::Beta { "Beta" } else { "Gamma" };
+            let name = names(dataset, [conjugate.variable]);
+            self.note(format!(
+                "{name} has a conjugate {prior} prior. It is integrated out, then drawn exactly."
+            ));
+        }
+        self.describe_block(dataset, density);
+        self.steps.extend(moves);
+    }
+
+    fn describe_block(&mut self, dataset: &Dataset, density: &Density) {
+        let (block, graph) = (&density.block, dataset.graph());
+        let (shapes, border) = block.arrangement();
+        let Some((main, apart)) = shapes.split_first() else { return };
+        let plate = |shape: &[usize]| shape.last().map(|&plate| graph.plates[plate].name);
+        let fate = if block.exact { "integrated out, then drawn exactly" } else { "whitened" };
+        let mut step =
+            format!("The Gaussian block of {} is {fate}", names(dataset, block.variables()));
+        if let Some(main) = plate(main) {
+            step += &format!(", group by group along `{main}`, with {border} shared");
+        }
+        for name in apart.iter().filter_map(|shape| plate(shape)) {
+            step += &format!("; `{name}` is too large to share, and is whitened apart");
+        }
+        self.note(step + ".");
+    }
+
+    pub(super) fn describe_independence(
+        &mut self,
+        dataset: &Dataset,
+        density: &Density,
+        sampler: Sampler,
+        sweep: Sweep,
+        modes: usize,
+    ) {
+        self.sampler = sampler;
+        if density.hyper_dimension() > 0 {
+            let hyper = names(dataset, density.hyper.iter().map(|variable| variable.variable));
+            let modes =
+                if modes > 1 { format!(" that covers {modes} modes") } else { String::new() };
+            self.note(format!(
+                "Independence Metropolis moves {hyper} {} a draw, from a fitted proposal{modes}.",
+                times(sweep.jumps)
+            ));
+        }
+        match sampler {
+            Sampler::Direct => self.note("Nothing else is left, so the draws are independent.".to_owned()),
+            Sampler::Alternating => self.note(format!("Hamiltonian flow turns the whitened variables by a quarter, taking the gradient {}.", times(sweep.steps))),
+            _ => {}
+        }
+    }
+
+    pub(super) fn describe_nuts(&mut self, density: &Density, target: f64) {
+        self.note(format!(
+            "NUTS moves {} coordinates, tuned to an acceptance rate of {target}.",
+            density.dimension()
+        ));
+    }
+}
+
+fn times(count: u32) -> String {
+    match count {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{count} times"),
+    }
+}
+
+fn names(dataset: &Dataset, variables: impl IntoIterator<Item = VariableId>) -> String {
+    let quoted = |id: VariableId| format!("`{}`", dataset.graph().variables[id].name);
+    let names: Vec<String> = variables.into_iter().map(quoted).collect();
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.steps.iter().zip(1..).try_for_each(|(step, number)| writeln!(f, "{number}. {step}"))
+    }
+}

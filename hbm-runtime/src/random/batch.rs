@@ -1,0 +1,182 @@
+//! Many Normal, Gamma or Beta draws at once. Redrawing the groups is most of a collapsed fit's time.
+
+use std::f64::consts::TAU;
+
+use fearless_simd::{Level, Simd, dispatch};
+use rand::Rng;
+
+use super::Stream;
+use crate::distributions::{Beta, Distribution};
+use crate::math::Real;
+use crate::math::lanes::{Chunk, LANES, Lanes};
+use crate::math::polynomial;
+
+/// Below this, a Gamma draw may underflow, and a Beta of two such shapes would be 0 / 0.
+const SMALLEST_SAFE_SHAPE: f64 = 0.1;
+
+/// One chain's randomness: a stream for single draws, and eight more that advance together.
+pub(crate) struct Batch {
+    pub stream: Stream,
+    level: Level,
+    state: [[u64; LANES]; 4],
+}
+
+/// Xoshiro256++ in each lane (Blackman and Vigna 2021): the same generator as [`Stream`].
+struct Generator<S: Simd> {
+    simd: S,
+    state: [fearless_simd::u64x8<S>; 4],
+    spare_normal: Option<Lanes<S>>,
+}
+
+/// Runs `$body` with a [`Generator`] that continues from the batch's state.
+macro_rules! generating {
+    ($batch:expr, $generator:ident => $body:expr) => {
+        dispatch!($batch.level, simd => {
+            let mut $generator = Generator::resume(simd, &$batch.state);
+            $body;
+            $generator.suspend(&mut $batch.state);
+        })
+    };
+}
+
+impl Batch {
+    pub fn new(mut stream: Stream, level: Level) -> Self {
+        let state = std::array::from_fn(|_| std::array::from_fn(|_| stream.next_u64()));
+        Self { stream, level, state }
+    }
+
+    /// Fills `out` with standard Normals.
+    pub fn normals(&mut self, out: &mut [f64]) {
+        generating!(self, generator => for out in out.chunks_mut(LANES) {
+            store(generator.normal(), out);
+        })
+    }
+
+    pub fn gammas(&mut self, shapes: &[f64], rates: &[f64], out: &mut [f64]) {
+        generating!(self, generator => for (at, out) in out.chunks_mut(LANES).enumerate() {
+            let simd = generator.simd;
+            let draw = generator.gamma(load(simd, shapes, at)) / load(simd, rates, at);
+            store(draw.max(draw.constant(f64::MIN_POSITIVE)), out);
+        })
+    }
+
+    pub fn betas(&mut self, a: &[f64], b: &[f64], out: &mut [f64]) {
+        let mut any_tiny = false;
+        generating!(self, generator => for (at, out) in out.chunks_mut(LANES).enumerate() {
+            let (a, b) = (load(generator.simd, a, at), load(generator.simd, b, at));
+            any_tiny |= a.max(b).any_less(SMALLEST_SAFE_SHAPE);
+            let (first, second) = (generator.gamma(a), generator.gamma(b));
+            store(Beta::interior(first / (first + second)), out);
+        });
+        for k in (0..out.len()).take_while(|_| any_tiny) {
+            if a[k].max(b[k]) < SMALLEST_SAFE_SHAPE {
+                out[k] = Beta::sample([a[k], b[k]], &mut self.stream);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f64], at: usize) -> Lanes<S> {
+    let rest = &values[at * LANES..];
+    if let Some(chunk) = rest.first_chunk() {
+        return Lanes::load(simd, chunk);
+    }
+    let mut padded: Chunk = [100.0; LANES];
+    padded[..rest.len()].copy_from_slice(rest);
+    Lanes::load(simd, &padded)
+}
+
+#[inline(always)]
+fn store<S: Simd>(lanes: Lanes<S>, out: &mut [f64]) {
+    match out.first_chunk_mut() {
+        Some(whole) => *whole = lanes.chunk(),
+        None => out.copy_from_slice(&lanes.chunk()[..out.len()]),
+    }
+}
+
+impl<S: Simd> Generator<S> {
+    #[inline(always)]
+    fn resume(simd: S, [a, b, c, d]: &[[u64; LANES]; 4]) -> Self {
+        use fearless_simd::{SimdBase, u64x8};
+        let (a, b) = (u64x8::load_array_ref(simd, a), u64x8::load_array_ref(simd, b));
+        let (c, d) = (u64x8::load_array_ref(simd, c), u64x8::load_array_ref(simd, d));
+        Self { simd, state: [a, b, c, d], spare_normal: None }
+    }
+
+    #[inline(always)]
+    fn suspend(self, state: &mut [[u64; LANES]; 4]) {
+        for (saved, word) in state.iter_mut().zip(self.state) {
+            *saved = fearless_simd::SimdBase::to_array(word);
+        }
+    }
+
+    #[inline(always)]
+    fn bits(&mut self) -> fearless_simd::u64x8<S> {
+        let [a, b, c, d] = self.state;
+        let (sum, ac, bd) = (a + d, c ^ a, d ^ b);
+        self.state = [a ^ bd, b ^ ac, ac ^ (b << 17), (bd << 45) | (bd >> 19)];
+        ((sum << 23) | (sum >> 41)) + a
+    }
+
+    /// Uniform on the midpoints of 2⁵² steps from 0 to 1.
+    #[inline(always)]
+    fn uniform(&mut self) -> Lanes<S> {
+        Lanes::from_bits((self.bits() >> 12) | 1f64.to_bits()) - (1.0 - f64::EPSILON / 2.0)
+    }
+
+    /// Box and Muller's method.
+    #[inline(always)]
+    fn normal(&mut self) -> Lanes<S> {
+        if let Some(spare) = self.spare_normal.take() {
+            return spare;
+        }
+        let radius = (self.uniform().ln() * -2.0).sqrt();
+        // A quarter of the angle is within the series' range, and two doublings restore it.
+        let angle = (self.uniform() - 0.5) * (TAU / 4.0);
+        let square = angle * angle;
+        let mut sine = polynomial(square, const { alternating_series(1) }) * angle;
+        let mut cosine = polynomial(square, const { alternating_series(0) });
+        for _ in 0..2 {
+            (sine, cosine) = (sine * cosine * 2.0, (cosine - sine) * (cosine + sine));
+        }
+        self.spare_normal = Some(radius * sine);
+        radius * cosine
+    }
+
+    /// Marsaglia and Tsang's (2000) method, repeated until every lane has accepted.
+    #[inline(always)]
+    fn gamma(&mut self, shape: Lanes<S>) -> Lanes<S> {
+        let (zero, one) = (shape.constant(0.0), shape.constant(1.0));
+        let d = shape.if_less(one, shape + 1.0, shape) - 1.0 / 3.0;
+        let spread = (d * 9.0).sqrt().recip();
+        // Negative while a lane has no draw. An invalid shape gives NaN, and never waits.
+        let mut draw = zero * spread - 1.0;
+        while draw.any_less(0.0) {
+            let (x, u) = (self.normal(), self.uniform());
+            let step = x * spread;
+            let cube = (step + 1.0) * (step + 1.0) * (step + 1.0);
+            // ln v + 1 − v, written so that it does not cancel at large shapes.
+            let gap = (step.ln_1p() - step) * 3.0 - step * step * (step + 3.0);
+            let ratio = d.times_plus(gap, x * x * 0.5).exp();
+            let accepted = u.if_less(ratio, d * cube, -one);
+            draw = draw.if_less(zero, d.if_less(d.constant(1e20), accepted, d * cube), draw);
+        }
+        if shape.any_less(1.0) {
+            // Gamma(a) = Gamma(a + 1) · U^(1/a).
+            draw = shape.if_less(one, draw * (self.uniform().ln() / shape).exp(), draw);
+        }
+        draw
+    }
+}
+
+/// The Taylor coefficients in x² of the cosine (`offset` 0), or of the sine over x (1).
+#[inline(always)]
+const fn alternating_series(offset: usize) -> [f64; 9] {
+    let (mut terms, mut k) = ([1.0; 9], 1);
+    while k < terms.len() {
+        terms[k] = -terms[k - 1] / ((2 * k + offset - 1) * (2 * k + offset)) as f64;
+        k += 1;
+    }
+    terms
+}

@@ -1,0 +1,168 @@
+//! Runs chains side by side, and keeps their draws.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::random::Batch;
+
+/// One chain's draws.
+#[derive(Clone, Debug)]
+pub(crate) struct Chain {
+    /// Draw by draw, each as wide as the dataset's.
+    pub values: Arc<Vec<f64>>,
+    pub transitions: Vec<Transition>,
+}
+
+/// What happened between one draw and the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Transition {
+    /// Of the density that was sampled, which leaves out what was integrated.
+    pub log_density: f64,
+    pub acceptance: f64,
+    pub step_size: f64,
+    pub depth: u32,
+    pub evaluations: u32,
+    pub divergent: bool,
+    /// Whether NUTS stopped at its greatest depth.
+    pub saturated: bool,
+    /// NaN unless NUTS moved everything.
+    pub energy: f64,
+}
+
+impl Transition {
+    /// This transition and the next, as one. Neither's trouble is forgotten.
+    fn then(self, next: Self) -> Self {
+        Self {
+            depth: self.depth.max(next.depth),
+            evaluations: self.evaluations.saturating_add(next.evaluations),
+            divergent: self.divergent || next.divergent,
+            saturated: self.saturated || next.saturated,
+            ..next
+        }
+    }
+}
+
+/// A Markov chain's state, and the move that advances it.
+pub(crate) trait Mover: Send {
+    fn advance(&mut self, batch: &mut Batch) -> Transition;
+    /// The whole draw at the current state.
+    fn draw(&mut self, batch: &mut Batch) -> &[f64];
+}
+
+pub(crate) struct Chains<M> {
+    running: Vec<Running<M>>,
+    width: usize,
+    parallel: bool,
+    /// Moves from one kept draw to the next.
+    pub stride: usize,
+}
+
+struct Running<M> {
+    mover: M,
+    batch: Batch,
+    values: Vec<f64>,
+    transitions: Vec<Transition>,
+}
+
+/// Applies `work` to each item, in order or on the current rayon pool.
+fn each<T: Send, U: Send>(
+    parallel: bool,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<U, Error> + Sync + Send,
+) -> Result<Vec<U>, Error> {
+    let items = items.into_iter();
+    if parallel {
+        items.collect::<Vec<_>>().into_par_iter().map(work).collect()
+    } else {
+        items.map(work).collect()
+    }
+}
+
+impl<M: Mover> Chains<M> {
+    /// One chain for each batch. `warm_up` takes the chain's number.
+    pub fn start(
+        batches: Vec<Batch>,
+        width: usize,
+        parallel: bool,
+        warm_up: impl Fn(usize, &mut Batch) -> Result<M, Error> + Sync + Send,
+    ) -> Result<Self, Error> {
+        let running = each(parallel, batches.into_iter().enumerate(), |(number, mut batch)| {
+            let mover = warm_up(number, &mut batch)?;
+            Ok(Running { mover, batch, values: Vec::new(), transitions: Vec::new() })
+        })?;
+        Ok(Self { running, width, parallel, stride: 1 })
+    }
+
+    /// Adds `draws` draws to each chain.
+    pub fn extend(&mut self, draws: usize) -> Result<(), Error> {
+        let (width, stride) = (self.width, self.stride);
+        let too_large = |_| {
+            Error::Settings(format!(
+                "{draws} draws of {width} variables do not fit in memory; ask for fewer draws"
+            ))
+        };
+        let run = |chain: &mut Running<M>| {
+            chain.values.try_reserve_exact(draws.saturating_mul(width)).map_err(too_large)?;
+            chain.transitions.try_reserve_exact(draws).map_err(too_large)?;
+            for _ in 0..draws {
+                let first = chain.mover.advance(&mut chain.batch);
+                let whole = (1..stride)
+                    .fold(first, |so_far, _| so_far.then(chain.mover.advance(&mut chain.batch)));
+                chain.transitions.push(whole);
+                chain.values.extend_from_slice(chain.mover.draw(&mut chain.batch));
+            }
+            Ok(())
+        };
+        each(self.parallel, &mut self.running, run).map(drop)
+    }
+
+    /// Runs each chain as long again, and keeps every other draw.
+    pub fn double_stride(&mut self) -> Result<(), Error> {
+        let (draws, width) = (self.length(), self.width);
+        let kept = draws / 2;
+        for Running { values, transitions, .. } in &mut self.running {
+            for draw in 0..kept {
+                // With an odd number, the first draw joins the first pair.
+                let last = draws - 1 - 2 * (kept - 1 - draw);
+                let first = if draw == 0 { 0 } else { last - 1 };
+                transitions[draw] = transitions[first + 1..=last]
+                    .iter()
+                    .fold(transitions[first], |so_far, &next| so_far.then(next));
+                values.copy_within(last * width..(last + 1) * width, draw * width);
+            }
+            transitions.truncate(kept);
+            values.truncate(kept * width);
+        }
+        self.stride *= 2;
+        self.extend(draws - kept)
+    }
+
+    /// The draws in each chain.
+    pub fn length(&self) -> usize {
+        self.running[0].transitions.len()
+    }
+
+    pub fn values(&self) -> Vec<&[f64]> {
+        self.running.iter().map(|chain| &chain.values[..]).collect()
+    }
+
+    pub fn movers(&self) -> impl Iterator<Item = &M> {
+        self.running.iter().map(|chain| &chain.mover)
+    }
+
+    pub fn divergences(&self) -> usize {
+        self.running
+            .iter()
+            .flat_map(|chain| &chain.transitions)
+            .filter(|step| step.divergent)
+            .count()
+    }
+
+    pub fn finish(self) -> Vec<Chain> {
+        let finish =
+            |Running { values, transitions, .. }| Chain { values: Arc::new(values), transitions };
+        self.running.into_iter().map(finish).collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! A quick measure of mixing, for the planner. The full diagnostics would cost more than the fit.
+
+use std::ops::Range;
+
+/// The quantiles whose indicators are followed, as for bulk and tail ESS.
+const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
+/// The draws that those quantiles are estimated from.
+const SUBSAMPLE: usize = 160;
+const BATCH: usize = 20;
+/// Variables that are followed at once, so that their counts stay in cache.
+const STRIP: usize = 64;
+
+/// About the most draws for one effective draw among the variables in `slots`: the greatest
+/// autocorrelation time of a quantile's indicator, by batch means. Chains that disagree count too.
+/// None if the chains are too short to tell.
+pub(crate) fn slowness(
+    chains: &[&[f64]],
+    width: usize,
+    slots: impl Iterator<Item = Range<usize>>,
+) -> Option<f64> {
+    let draws = chains[0].len().checked_div(width)?;
+    if draws * chains.len() < 40 * BATCH || draws < 4 * BATCH {
+        return None;
+    }
+    let strips = slots.flat_map(|slots| {
+        slots.clone().step_by(STRIP).map(move |start| start..slots.end.min(start + STRIP))
+    });
+    Some(strips.map(|strip| slowness_of_strip(chains, width, strip)).fold(1.0, f64::max))
+}
+
+fn slowness_of_strip(chains: &[&[f64]], width: usize, strip: Range<usize>) -> f64 {
+    let thresholds = thresholds(chains, width, &strip);
+    let batches = chains[0].len() / width / (2 * BATCH);
+    let zeros = || vec![0.0f64; thresholds.len()];
+    let (mut total, mut batch_squares, mut half_squares) = (zeros(), zeros(), zeros());
+    let (mut in_batch, mut in_half) = (zeros(), zeros());
+    for half in chains.iter().flat_map(|chain| chain.chunks_exact(batches * BATCH * width).take(2))
+    {
+        for batch in half.chunks_exact(BATCH * width) {
+            for (counts, thresholds) in
+                in_batch.chunks_exact_mut(strip.len()).zip(thresholds.chunks_exact(strip.len()))
+            {
+                for draw in batch.chunks_exact(width) {
+                    for ((count, threshold), value) in
+                        counts.iter_mut().zip(thresholds).zip(&draw[strip.clone()])
+                    {
+                        *count += f64::from(value < threshold);
+                    }
+                }
+            }
+            fold(&mut in_batch, &mut in_half, &mut batch_squares);
+        }
+        fold(&mut in_half, &mut total, &mut half_squares);
+    }
+    let halves = (2 * chains.len()) as f64;
+    let count = halves * (batches * BATCH) as f64;
+    let of_indicator = |k: usize| {
+        let (share, level) = (total[k] / count, LEVELS[k / strip.len()]);
+        let variance = (share * (1.0 - share)).max(level * (1.0 - level));
+        let time =
+            |squares: f64, parts: f64| (squares - total[k] * total[k] / parts) / (count * variance);
+        // The few halves give a noisy estimate, which is discounted so as to catch only real drift.
+        time(batch_squares[k], halves * batches as f64).max(time(half_squares[k], halves) / 4.0)
+    };
+    (0..thresholds.len()).map(of_indicator).fold(1.0, f64::max)
+}
+
+/// Moves `counts` into `sums`, adding their squares to `squares`.
+fn fold(counts: &mut [f64], sums: &mut [f64], squares: &mut [f64]) {
+    for ((count, sum), square) in counts.iter_mut().zip(sums).zip(squares) {
+        *sum += *count;
+        *square += *count * *count;
+        *count = 0.0;
+    }
+}
+
+/// Level by level, each variable's quantile.
+fn thresholds(chains: &[&[f64]], width: usize, strip: &Range<usize>) -> Vec<f64> {
+    let (draws, each) = (chains[0].len() / width, SUBSAMPLE.div_ceil(chains.len()));
+    let mut thresholds = vec![0.0; LEVELS.len() * strip.len()];
+    let mut sample = Vec::with_capacity(each * chains.len());
+    for (k, slot) in strip.clone().enumerate() {
+        sample.clear();
+        sample.extend(
+            chains
+                .iter()
+                .flat_map(|chain| (0..each).map(move |at| chain[at * draws / each * width + slot])),
+        );
+        for (level, share) in LEVELS.iter().enumerate() {
+            let rank = (share * sample.len() as f64) as usize;
+            thresholds[level * strip.len() + k] =
+                *sample.select_nth_unstable_by(rank, f64::total_cmp).1;
+        }
+    }
+    thresholds
+}

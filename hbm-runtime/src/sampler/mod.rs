@@ -1,0 +1,22 @@
+//! Markov moves, and the chains that record them. Each move leaves the posterior invariant whatever
+//! its tuning; choosing and tuning them is the planner's job.
+
+mod adaptation;
+mod alternating;
+mod chain;
+mod metric;
+mod mixing;
+mod nuts;
+mod proposal;
+mod tree;
+
+pub(crate) use adaptation::Schedule;
+pub(crate) use alternating::{Alternating, Sweep};
+pub(crate) use chain::{Chain, Chains, Mover, Transition};
+pub(crate) use metric::Metric;
+pub(crate) use mixing::slowness;
+pub(crate) use nuts::Nuts;
+pub(crate) use proposal::{Mode, Proposal};
+
+/// An energy error beyond this is a divergence, as in Stan.
+const DIVERGENT_ENERGY: f64 = 1000.0;

@@ -1,0 +1,275 @@
+//! The independence sampler's proposal for η.
+//!
+//! It has one component for each mode. A component whitens η, and gives each whitened coordinate
+//! its own marginal, interpolated between fitted quantiles and with exponential tails, since log
+//! scales are very skewed. A wide Student-t of 2 degrees of freedom is mixed in, so that no tail
+//! of the posterior that decays exponentially has unbounded weights.
+
+use rand::RngExt;
+use rand_distr::{Exp1, StandardNormal};
+
+use crate::math::dense::{cholesky, dot, solve_lower};
+use crate::{Real, Stream};
+
+/// The knots are at these Normal scores, which have these probabilities below them.
+const KNOT_SPACING: f64 = 0.7;
+const KNOT_LEVELS: [f64; KNOTS] =
+    [0.017_864, 0.080_757, 0.241_964, 0.5, 0.758_036, 0.919_243, 0.982_136];
+const KNOTS: usize = 7;
+const LAST_SCORE: f64 = KNOT_SPACING * (KNOTS / 2) as f64;
+/// How much steeper a tail starts than the piece before it.
+const TAIL_STRETCH: f64 = 1.3;
+/// The Student-t's scale, in sds.
+const DEFENCE_SCALE: f64 = 2.0;
+
+/// A local maximum of η's density, with a Normal approximation around it.
+#[derive(Clone, Debug)]
+pub(crate) struct Mode {
+    pub point: Vec<f64>,
+    pub log_density: f64,
+    /// The Cholesky factor of the covariance, by rows.
+    pub lower: Vec<f64>,
+}
+
+impl Mode {
+    pub fn log_mass(&self) -> f64 {
+        self.log_density + ln_determinant(&self.lower, self.point.len())
+    }
+
+    /// The squared distance to `point`, in sds.
+    pub fn distance(&self, point: &[f64]) -> f64 {
+        let mut offset: Vec<f64> =
+            point.iter().zip(&self.point).map(|(x, centre)| x - centre).collect();
+        solve_lower(&self.lower, &mut offset);
+        dot(&offset, &offset)
+    }
+}
+
+fn ln_determinant(lower: &[f64], size: usize) -> f64 {
+    lower.iter().step_by(size + 1).map(|pivot| pivot.ln()).sum()
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Proposal {
+    components: Vec<Component>,
+    /// The Student-t's share.
+    defence: f64,
+    /// The Student-t's share times its normalising constant, relative to a Normal's.
+    defence_height: f64,
+}
+
+#[derive(Clone, Debug)]
+struct Component {
+    share: f64,
+    /// Its share over its volume, up to a factor that all components have in common.
+    height: f64,
+    mean: Vec<f64>,
+    lower: Vec<f64>,
+    marginals: Vec<Marginal>,
+}
+
+/// A monotone map from a standard Normal score.
+#[derive(Clone, Debug)]
+struct Marginal {
+    knots: [f64; KNOTS],
+    /// Of the left tail at its knot, of each piece, and of the right tail.
+    slopes: [f64; KNOTS + 1],
+}
+
+impl Marginal {
+    fn new(knots: [f64; KNOTS]) -> Self {
+        let piece = |k: usize| (knots[k] - knots[k - 1]) / KNOT_SPACING;
+        let slopes = std::array::from_fn(|k| match k {
+            0 => TAIL_STRETCH * piece(1),
+            KNOTS => TAIL_STRETCH * piece(KNOTS - 1),
+            _ => piece(k),
+        });
+        Self { knots, slopes }
+    }
+
+    fn normal_knot(k: usize) -> f64 {
+        k as f64 * KNOT_SPACING - LAST_SCORE
+    }
+
+    /// Fits weighted values of mean 0 and sd 1, leaning on a Normal where they are few.
+    fn fit(mut weighted: Vec<(f64, f64)>, effective: f64) -> Self {
+        weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (trust, mut below) = (effective / (effective + 20.0), 0.0);
+        let mut values = weighted.iter();
+        let mut quantile = weighted[0].0;
+        Self::new(std::array::from_fn(|k| {
+            while below < KNOT_LEVELS[k] {
+                let Some(&(value, weight)) = values.next() else { break };
+                (quantile, below) = (value, below + weight);
+            }
+            1.03 * (trust * quantile + (1.0 - trust) * Self::normal_knot(k))
+        }))
+    }
+
+    fn value(&self, score: f64) -> f64 {
+        let beyond = (score * score - LAST_SCORE * LAST_SCORE) / (2.0 * LAST_SCORE);
+        if score <= -LAST_SCORE {
+            self.knots[0] - self.slopes[0] * beyond
+        } else if score >= LAST_SCORE {
+            self.knots[KNOTS - 1] + self.slopes[KNOTS] * beyond
+        } else {
+            let k = (((score + LAST_SCORE) / KNOT_SPACING) as usize).min(KNOTS - 2);
+            self.knots[k] + self.slopes[k + 1] * (score - Self::normal_knot(k))
+        }
+    }
+
+    /// The square of the score that maps to `value`, and the map's slope there.
+    fn invert(&self, value: f64) -> (f64, f64) {
+        let piece = self.knots.iter().filter(|&&knot| knot <= value).count();
+        let (k, slope) = (piece.saturating_sub(1), self.slopes[piece]);
+        let offset = (value - self.knots[k]) / slope;
+        if piece == 0 || piece == KNOTS {
+            let square = LAST_SCORE * (LAST_SCORE + 2.0 * offset.abs());
+            (square, slope * square.sqrt() / LAST_SCORE)
+        } else {
+            ((Self::normal_knot(k) + offset).powi(2), slope)
+        }
+    }
+}
+
+impl Component {
+    fn whiten(&self, point: &[f64], white: &mut [f64]) {
+        white
+            .iter_mut()
+            .zip(point)
+            .zip(&self.mean)
+            .for_each(|((white, x), mean)| *white = x - mean);
+        solve_lower(&self.lower, white);
+    }
+
+    /// Fits weighted points. None if they are too few to span every direction.
+    fn fit(points: &[f64], weights: &[f64]) -> Option<Self> {
+        let (size, share) = (points.len() / weights.len(), weights.iter().sum::<f64>());
+        let effective = share * share / dot(weights, weights);
+        (effective > (size + 2) as f64).then_some(())?;
+        let weighted = || {
+            points
+                .chunks_exact(size)
+                .zip(weights)
+                .filter(|(_, weight)| **weight > 0.0)
+                .map(|(point, weight)| (point, weight / share))
+        };
+        let mut mean = vec![0.0; size];
+        for (point, weight) in weighted() {
+            mean.iter_mut().zip(point).for_each(|(sum, x)| *sum += weight * x);
+        }
+        let mut lower = vec![0.0; size * size];
+        for (point, weight) in weighted() {
+            for i in 0..size {
+                (0..=i).for_each(|j| {
+                    lower[i * size + j] += weight * (point[i] - mean[i]) * (point[j] - mean[j])
+                });
+            }
+        }
+        cholesky(&mut lower, size).then_some(())?;
+        let mut fitted = Self { share, height: 0.0, mean, lower, marginals: Vec::new() };
+        let (mut columns, mut white) =
+            (vec![Vec::with_capacity(weights.len()); size], vec![0.0; size]);
+        for (point, weight) in weighted() {
+            fitted.whiten(point, &mut white);
+            columns
+                .iter_mut()
+                .zip(&white)
+                .for_each(|(column, &value)| column.push((value, weight)));
+        }
+        fitted.marginals =
+            columns.into_iter().map(|column| Marginal::fit(column, effective)).collect();
+        Some(fitted)
+    }
+}
+
+impl Proposal {
+    /// A first proposal, which is wider than the modes' Normal approximations.
+    pub fn around(modes: &[Mode]) -> Self {
+        let heaviest = modes.iter().map(Mode::log_mass).fold(f64::NEG_INFINITY, f64::max);
+        let wide = Marginal::new(std::array::from_fn(|k| 1.2 * Marginal::normal_knot(k)));
+        let component = |mode: &Mode| Component {
+            share: (mode.log_mass() - heaviest).exp().max(0.2),
+            height: 0.0,
+            mean: mode.point.clone(),
+            lower: mode.lower.clone(),
+            marginals: vec![wide.clone(); mode.point.len()],
+        };
+        Self::new(modes.iter().map(component).collect(), 0.15)
+    }
+
+    fn new(mut components: Vec<Component>, defence: f64) -> Self {
+        let (size, total) =
+            (components[0].mean.len(), components.iter().map(|part| part.share).sum::<f64>());
+        let first = ln_determinant(&components[0].lower, size);
+        for part in &mut components {
+            part.share /= total;
+            part.height = part.share * (first - ln_determinant(&part.lower, size)).exp();
+        }
+        let constant =
+            Real::ln_gamma(1.0 + size as f64 / 2.0).exp() / DEFENCE_SCALE.powi(size as i32);
+        Self { components, defence, defence_height: defence * constant }
+    }
+
+    /// One step of expectation-maximisation on `points`, whose weights add up to 1.
+    pub fn refit(&self, points: &[f64], weights: &[f64], defence: f64) -> Self {
+        let mut white = vec![0.0; self.dimension()];
+        let mut refit = |part: &Component| {
+            let of_point = |(point, &weight): (&[f64], &f64)| match self.components.len() {
+                1 => weight,
+                _ => weight.times_or_zero(
+                    self.density_of(part, point, &mut white) / self.density(point, &mut white),
+                ),
+            };
+            let own: Vec<f64> =
+                points.chunks_exact(self.dimension()).zip(weights).map(of_point).collect();
+            let mut fitted = Component::fit(points, &own).unwrap_or_else(|| part.clone());
+            // A light mode is still visited often enough for its weight to come out right.
+            fitted.share = own.iter().sum::<f64>().max(0.02);
+            fitted
+        };
+        Self::new(self.components.iter().map(&mut refit).collect(), defence)
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.components[0].mean.len()
+    }
+
+    pub fn modes(&self) -> usize {
+        self.components.len()
+    }
+
+    fn density_of(&self, part: &Component, point: &[f64], white: &mut [f64]) -> f64 {
+        part.whiten(point, white);
+        let (mut squares, mut stretch) = (0.0, 1.0);
+        for (marginal, &value) in part.marginals.iter().zip(&*white) {
+            let (square, slope) = marginal.invert(value);
+            (squares, stretch) = (squares + square, stretch * slope);
+        }
+        let base = 1.0 + dot(white, white) / (2.0 * DEFENCE_SCALE * DEFENCE_SCALE);
+        let student = self.defence_height / base.sqrt().powi(white.len() as i32 + 2);
+        part.height * ((1.0 - self.defence) * (-0.5 * squares).exp() / stretch + student)
+    }
+
+    fn density(&self, point: &[f64], white: &mut [f64]) -> f64 {
+        self.components.iter().map(|part| self.density_of(part, point, white)).sum()
+    }
+
+    /// Draws `point`, and returns its log density, less a constant. `spare` is as long as a point.
+    pub fn sample(&self, rng: &mut Stream, point: &mut [f64], spare: &mut [f64]) -> f64 {
+        let mut choice = rng.random::<f64>();
+        let is_chosen = |part: &&Component| {
+            choice -= part.share;
+            choice < 0.0
+        };
+        let part = self.components.iter().find(is_chosen).unwrap_or(&self.components[0]);
+        let spread = (-choice < self.defence * part.share)
+            .then(|| DEFENCE_SCALE / rng.sample::<f64, _>(Exp1).sqrt());
+        for (i, marginal) in part.marginals.iter().enumerate() {
+            let score: f64 = rng.sample(StandardNormal);
+            spare[i] = spread.map_or_else(|| marginal.value(score), |spread| spread * score);
+            point[i] = part.mean[i] + dot(&part.lower[i * spare.len()..][..=i], spare);
+        }
+        self.density(point, spare).ln()
+    }
+}

@@ -1,0 +1,152 @@
+//! What a fit is asked for.
+
+use crate::Error;
+
+/// How to fit a model. The defaults need no tuning, and every setting leaves the posterior exact.
+///
+/// ```
+/// let settings = hbm_runtime::Settings::default().seed(1).chains(4).draws(1000).threads(1);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Settings {
+    pub(crate) seed: u64,
+    pub(crate) chains: usize,
+    pub(crate) draws: usize,
+    pub(crate) threads: Option<usize>,
+    pub(crate) min_ess: Option<f64>,
+    pub(crate) target_acceptance: f64,
+    pub(crate) max_depth: u32,
+    pub(crate) only_nuts: bool,
+    pub(crate) retry: bool,
+    pub(crate) rewrites: Rewrites,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Rewrites {
+    pub merge_rows: bool,
+    pub collapse: bool,
+    pub whiten: bool,
+    pub integrate: bool,
+}
+
+impl Rewrites {
+    pub const fn all(on: bool) -> Self {
+        Self { merge_rows: on, collapse: on, whiten: on, integrate: on }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            chains: 4,
+            draws: 1000,
+            threads: None,
+            min_ess: None,
+            target_acceptance: 0.8,
+            max_depth: 10,
+            only_nuts: false,
+            retry: true,
+            rewrites: Rewrites::all(true),
+        }
+    }
+}
+
+impl Settings {
+    /// The seed, 0 by default. It gives the same draws at any number of threads.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The number of chains, 4 by default.
+    pub fn chains(self, chains: usize) -> Self {
+        Self { chains, ..self }
+    }
+
+    /// The draws kept from each chain, 1,000 by default.
+    pub fn draws(self, draws: usize) -> Self {
+        Self { draws, ..self }
+    }
+
+    /// The number of threads. By default the chains run on the current rayon pool.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Keeps drawing until every variable's bulk and tail ESS reach `ess`, or until each chain has
+    /// 100 draws for each effective one that it was asked for.
+    pub fn min_ess(self, ess: f64) -> Self {
+        Self { min_ess: Some(ess), ..self }
+    }
+
+    /// The acceptance rate that NUTS tunes its step size to, 0.8 by default.
+    pub fn target_acceptance(self, target_acceptance: f64) -> Self {
+        Self { target_acceptance, ..self }
+    }
+
+    /// The most times that NUTS doubles a trajectory, 10 by default.
+    pub fn max_depth(self, max_depth: u32) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// Whether to sample again, more carefully, after divergences or poor mixing. On by default.
+    pub fn retry(self, retry: bool) -> Self {
+        Self { retry, ..self }
+    }
+
+    /// Whether to merge rows that share a predictor. On by default.
+    pub fn merge_rows(mut self, on: bool) -> Self {
+        self.rewrites.merge_rows = on;
+        self
+    }
+
+    /// Whether to integrate out Beta and Gamma groups with conjugate data. On by default.
+    pub fn collapse(mut self, on: bool) -> Self {
+        self.rewrites.collapse = on;
+        self
+    }
+
+    /// Whether to whiten the variables that have Normal priors. On by default.
+    pub fn whiten(mut self, on: bool) -> Self {
+        self.rewrites.whiten = on;
+        self
+    }
+
+    /// Whether to integrate those variables out when their likelihood is Normal. On by default.
+    pub fn integrate(mut self, on: bool) -> Self {
+        self.rewrites.integrate = on;
+        self
+    }
+
+    /// Samples with NUTS, after the rewrites, even where a cheaper move would do.
+    pub fn nuts(self) -> Self {
+        Self { only_nuts: true, ..self }
+    }
+
+    /// Samples the model as it is written with NUTS, with every rewrite off.
+    pub fn plain_nuts(self) -> Self {
+        Self { rewrites: Rewrites::all(false), ..self.nuts() }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let rules = [
+            ((1..=10_000).contains(&self.chains), "chains must be from 1 to 10,000"),
+            (self.draws > 0, "draws must be at least 1"),
+            (self.threads != Some(0), "threads must be at least 1"),
+            (
+                self.min_ess.is_none_or(|ess| ess.is_finite() && ess > 0.0),
+                "min_ess must be positive",
+            ),
+            (
+                0.0 < self.target_acceptance && self.target_acceptance < 1.0,
+                "target_acceptance must be between 0 and 1",
+            ),
+            ((1..=30).contains(&self.max_depth), "max_depth must be from 1 to 30"),
+        ];
+        rules
+            .iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, rule)| Err(Error::Settings((*rule).into())))
+    }
+}

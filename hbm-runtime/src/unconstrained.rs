@@ -1,0 +1,73 @@
+//! A model's density for samplers that are not ours.
+
+use crate::density::{Density, Evaluator};
+use crate::typed::Parameters;
+use crate::{BoundModel, Error};
+
+/// The log joint density of a model's parameters mapped to ℝⁿ, with the Jacobian and every
+/// constant. Coordinates are in the order of the model's statements. Make one for each thread.
+pub struct Unconstrained<'a, D> {
+    model: &'a BoundModel<D>,
+    evaluator: Evaluator<'a>,
+}
+
+impl<'a, D: Parameters> Unconstrained<'a, D> {
+    pub(crate) fn new(model: &'a BoundModel<D>, density: &'a Density) -> Self {
+        Self { model, evaluator: Evaluator::new(density) }
+    }
+
+    /// The number of coordinates.
+    pub fn dimension(&self) -> usize {
+        self.evaluator.density.dimension()
+    }
+
+    fn check(&self, vector: &[f64]) -> Result<(), Error> {
+        let (expected, found) = (self.dimension(), vector.len());
+        if found == expected { Ok(()) } else { Err(Error::Dimension { expected, found }) }
+    }
+
+    /// Moves to the point's η, and returns its z.
+    fn visit<'p>(&mut self, point: &'p [f64]) -> Result<&'p [f64], Error> {
+        self.check(point)?;
+        let (hyper, white) = point.split_at(self.evaluator.density.hyper_dimension());
+        self.evaluator.set_hyper(hyper);
+        Ok(white)
+    }
+
+    /// The log density, or −∞ where it is not finite.
+    pub fn log_density(&mut self, point: &[f64]) -> Result<f64, Error> {
+        let white = self.visit(point)?;
+        Ok(self.evaluator.log_density(white))
+    }
+
+    /// The log density, writing its gradient to `gradient`; −∞ where either is not finite.
+    pub fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Error> {
+        self.check(point).and(self.check(gradient))?;
+        Ok(self.evaluator.gradient(point, gradient))
+    }
+
+    /// The draw at `point`.
+    pub fn constrain(&mut self, point: &[f64]) -> Result<D, Error> {
+        let white = self.visit(point)?;
+        if !self.evaluator.density.block.exact {
+            self.evaluator.set_white(white);
+        }
+        Ok(self
+            .model
+            .complete(self.evaluator.workspace.values[..self.model.dataset().width()].to_vec()))
+    }
+
+    /// The point of `draw`. A parameter outside its support gives a coordinate that is not finite.
+    pub fn unconstrain(&mut self, draw: &D) -> Result<Vec<f64>, Error> {
+        let (values, density) = (draw.to_values(self.model.dataset())?, self.evaluator.density);
+        self.evaluator.workspace.values[..values.len()].copy_from_slice(&values);
+        let mut point = vec![0.0; self.dimension()];
+        for variable in &density.hyper {
+            variable.transform.unconstrain(
+                &mut self.evaluator.workspace,
+                &mut point[variable.coordinates.clone()],
+            );
+        }
+        Ok(point)
+    }
+}
