@@ -9,7 +9,7 @@ use super::levels::Coder;
 use super::table::{Values, pick};
 use super::{DataError, Dataset, MAX_COUNT, Table, TableColumn, validate};
 use crate::Error;
-use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Role};
+use crate::graph::{ColumnId, ColumnKind, Graph, Node, PlateId, PlateKind, Role};
 
 impl Dataset {
     /// Checks `table` against the model, and puts it in level order.
@@ -58,9 +58,13 @@ impl Binder {
             PlateKind::Fixed { size, .. } => Members::Count(size),
             _ => Members::Unknown,
         });
+        let mut known: Vec<bool> = Vec::with_capacity(graph.nodes.len());
+        for node in graph.nodes {
+            known.push(!matches!(node, Node::Latent(..)) && node.operands().all(|at| known[at]));
+        }
         let columns = graph.columns.iter().map(|_| Cells::default()).collect();
         Self {
-            data: Dataset { graph, plates: plates.collect(), columns, starts: vec![0] },
+            data: Dataset { graph, plates: plates.collect(), columns, starts: vec![0], known },
             keys: vec![Vec::new(); graph.columns.len()],
             sized_by: vec![None; graph.plates.len()],
         }

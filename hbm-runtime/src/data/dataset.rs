@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::levels::Levels;
 use super::table::{Values, pick};
 use super::{Label, Table, TableColumn};
-use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Role, VariableId};
+use crate::graph::{ColumnId, ColumnKind, Graph, NodeId, PlateId, PlateKind, Role, VariableId};
 
 /// Checked data, with every plate's members in level order.
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub struct Dataset {
     pub(super) columns: Vec<Cells>,
     /// Where each variable starts in a draw, and then the width.
     pub(super) starts: Vec<usize>,
+    /// Whether each node is free of parameters.
+    pub(super) known: Vec<bool>,
 }
 
 /// The members of a plate.
@@ -69,6 +71,11 @@ impl Dataset {
     /// The model that the data is bound to.
     pub fn graph(&self) -> &'static Graph {
         self.graph
+    }
+
+    /// Whether a node is free of parameters.
+    pub fn is_known(&self, node: NodeId) -> bool {
+        self.known[node]
     }
 
     /// The number of rows of `shape`, or of any prefix of a shape: 1 if it is empty.

@@ -9,14 +9,8 @@ use crate::graph::{
 use crate::{Domain, End};
 
 pub(super) fn statements(data: &Dataset) -> Result<(), DataError> {
-    let mut known: Vec<bool> = Vec::with_capacity(data.graph.nodes.len());
-    for node in data.graph.nodes {
-        known.push(
-            !matches!(node, Node::Latent(..)) && node.operands().all(|operand| known[operand]),
-        );
-    }
     for (id, variable) in data.graph.variables.iter().enumerate() {
-        let statement = Statement { data, known: &known, id, shape: variable.shape };
+        let statement = Statement { data, id, shape: variable.shape };
         for formula in variable.formulas() {
             let nodes = data.graph.subtree(formula.node);
             statement.indices_in_range(&nodes)?;
@@ -43,8 +37,6 @@ pub(super) fn statements(data: &Dataset) -> Result<(), DataError> {
 
 struct Statement<'a> {
     data: &'a Dataset,
-    /// Whether each node is free of parameters.
-    known: &'a [bool],
     id: VariableId,
     shape: &'a [PlateId],
 }
@@ -93,12 +85,12 @@ impl Statement<'_> {
 
     /// The parameter-free parts of a formula must be finite, and not 0 if they divide.
     fn finite_where_used(&self, root: NodeId, nodes: &[NodeId]) -> Result<(), DataError> {
-        if self.known[root] {
+        if self.data.is_known(root) {
             return self.finite(root, root, root, false);
         }
-        for &user in nodes.iter().filter(|&&node| !self.known[node]) {
+        for &user in nodes.iter().filter(|&&node| !self.data.is_known(node)) {
             let expression = &self.data.graph.nodes[user];
-            for operand in expression.operands().filter(|&operand| self.known[operand]) {
+            for operand in expression.operands().filter(|&operand| self.data.is_known(operand)) {
                 let divides =
                     matches!(*expression, Node::Binary(Binary::Div, _, by) if by == operand);
                 self.finite(root, if divides { user } else { operand }, operand, divides)?;
@@ -172,7 +164,7 @@ impl Statement<'_> {
         argument: &str,
         family: &str,
     ) -> Result<(), DataError> {
-        if !self.known[node] {
+        if !self.data.is_known(node) {
             return Ok(());
         }
         let values = self.data.evaluate_compact(self.shape, node);
@@ -194,7 +186,7 @@ impl Statement<'_> {
         let [Some(lower), Some(upper)] =
             [law.family.support.lower, law.family.support.upper].map(|end| match end {
                 End::At(end) => Some(vec![end].into()),
-                End::Argument(k) if self.known[law.arguments[k].node] => {
+                End::Argument(k) if self.data.is_known(law.arguments[k].node) => {
                     nodes.push(law.arguments[k].node);
                     Some(self.data.evaluate_compact(self.shape, law.arguments[k].node))
                 }

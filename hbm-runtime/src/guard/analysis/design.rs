@@ -1,0 +1,187 @@
+//! An affine form written out by row: a sparse design matrix with exact entries.
+
+use std::cmp::Reverse;
+
+use super::affine::Factor;
+use super::{Affine, Atom, ByRow, Keys, elements, known};
+use crate::data::Dataset;
+use crate::graph::{NodeId, PlateId, VariableId};
+use crate::guard::exact::Ring;
+
+/// A column of a design. Those of large plates sort first, so that elimination fills in little.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(in crate::guard) struct Unknown {
+    siblings: Reverse<u32>,
+    /// A variable, or a number beyond them all for an atom that is not a parameter.
+    source: u32,
+    element: u32,
+}
+
+impl Unknown {
+    /// The column of what the unknowns are equated to, which sorts last.
+    pub const RESPONSE: Self = Self { siblings: Reverse(0), source: u32::MAX, element: 0 };
+
+    pub fn belongs_to(self, variable: VariableId) -> bool {
+        self.source as usize == variable
+    }
+}
+
+/// An atom that is not a parameter counts as a free unknown for each distinct tuple of its inputs.
+/// So the design can fit whatever the expression can, and perhaps more.
+pub(in crate::guard) struct Design {
+    pub terms: Vec<Term>,
+    /// The first source that is not in use.
+    sources: u32,
+}
+
+#[derive(Clone)]
+pub(in crate::guard) struct Term {
+    /// The parameter, and the node that reads it.
+    pub read: Option<(VariableId, NodeId)>,
+    /// The column of element 0, or [`Unknown::RESPONSE`] for an offset.
+    column: Unknown,
+    pub elements: ByRow<u32>,
+    negative: bool,
+    times: Vec<ByRow<f64>>,
+    over: Vec<ByRow<f64>>,
+}
+
+/// One row: the sum of `entries` times their unknowns is 0 where the design equals a response.
+pub(in crate::guard) struct Equation<R> {
+    /// In order of column. None is left out for being 0 only in `R`.
+    pub entries: Vec<(Unknown, R)>,
+    /// What the row was multiplied by, to clear its divisors.
+    pub scale: R,
+}
+
+impl Design {
+    pub fn new(data: &Dataset, shape: &[PlateId], form: &Affine) -> Self {
+        let mut design = Self { terms: Vec::new(), sources: data.graph().variables.len() as u32 };
+        design.terms = design.write_out(data, shape, form);
+        design
+    }
+
+    fn write_out(&mut self, data: &Dataset, shape: &[PlateId], form: &Affine) -> Vec<Term> {
+        let first_source = self.sources;
+        self.sources += form.terms.len() as u32;
+        let write = |term: &super::affine::Term| {
+            let twin = form.terms.iter().take_while(|other| other.atom != term.atom).count();
+            let mut written = Term::of_atom(data, shape, term.atom, first_source + twin as u32);
+            written.negative = term.negative;
+            for factor in &term.factors {
+                match *factor {
+                    Factor::Times(node) => written.times.push(known(data, shape, node)),
+                    Factor::Over(node) => written.over.push(known(data, shape, node)),
+                    Factor::When(node, taken) => {
+                        let indicator = |condition| f64::from((condition != 0.0) == taken);
+                        written.times.push(known(data, shape, node).map(indicator));
+                    }
+                }
+            }
+            written
+        };
+        form.terms.iter().map(write).collect()
+    }
+
+    /// Puts `form`, an expression by row of `variable`, in the place of that variable.
+    pub fn substitute(&mut self, data: &Dataset, variable: VariableId, form: &Affine) {
+        let inner = self.write_out(data, data.graph().variables[variable].shape, form);
+        let replace = |outer: Term| {
+            if !outer.reads(variable) {
+                return vec![outer];
+            }
+            let join = |own: &[ByRow<f64>], outers: &[ByRow<f64>]| {
+                own.iter()
+                    .map(|factor| factor.gather(&outer.elements))
+                    .chain(outers.to_vec())
+                    .collect()
+            };
+            let within = |term: &Term| Term {
+                elements: term.elements.gather(&outer.elements),
+                negative: term.negative != outer.negative,
+                times: join(&term.times, &outer.times),
+                over: join(&term.over, &outer.over),
+                ..*term
+            };
+            inner.iter().map(within).collect()
+        };
+        self.terms = std::mem::take(&mut self.terms).into_iter().flat_map(replace).collect();
+    }
+
+    /// Rows with one key are the same function of the parameters.
+    pub fn keys(&self) -> Keys {
+        let mut keys = Keys::default();
+        for term in &self.terms {
+            keys.add(term.elements.map(u64::from));
+            term.add_coefficient(&mut keys);
+        }
+        keys
+    }
+
+    /// The first column that a row has.
+    pub fn leading(&self, row: usize) -> Option<Unknown> {
+        self.terms.iter().filter(|term| term.is_present(row)).map(|term| term.unknown(row)).min()
+    }
+
+    /// Design − `response` = 0 in one row, where [`Unknown::RESPONSE`] is 1.
+    pub fn equation<R: Ring>(&self, row: usize, response: f64) -> Equation<R> {
+        let product =
+            |start: R, factors: &[ByRow<f64>]| factors.iter().fold(start, |p, f| p * R::of(f[row]));
+        let mut entries = Vec::with_capacity(self.terms.len() + 1);
+        entries.push((Unknown::RESPONSE, R::of(-response)));
+        let mut scale = R::scaled(1, 0);
+        for term in self.terms.iter().filter(|term| term.is_present(row)) {
+            let coefficient =
+                product(if term.negative { -scale.clone() } else { scale.clone() }, &term.times);
+            if !term.over.is_empty() {
+                entries
+                    .iter_mut()
+                    .for_each(|(_, entry)| *entry = product(entry.clone(), &term.over));
+                scale = product(scale, &term.over);
+            }
+            match entries.binary_search_by_key(&term.unknown(row), |entry| entry.0) {
+                Ok(at) => entries[at].1 = entries[at].1.clone() + coefficient,
+                Err(at) => entries.insert(at, (term.unknown(row), coefficient)),
+            }
+        }
+        Equation { entries, scale }
+    }
+}
+
+impl Term {
+    fn of_atom(data: &Dataset, shape: &[PlateId], atom: Atom, source: u32) -> Self {
+        let column =
+            |siblings: u32, source| Unknown { siblings: Reverse(siblings), source, element: 0 };
+        let (read, column, elements) = match atom {
+            Atom::One => (None, Unknown::RESPONSE, ByRow::one(0)),
+            Atom::Value(node) if let Some((variable, elements)) = elements(data, shape, node) => (
+                Some((variable, node)),
+                column(data.slots(variable).len() as u32, variable as u32),
+                elements,
+            ),
+            Atom::Value(node) | Atom::Log(node) => {
+                let numbers = Keys::of(data, shape, node).numbers();
+                (None, column(numbers.0.iter().fold(1, |most, &n| most.max(n)), source), numbers)
+            }
+        };
+        Self { read, column, elements, negative: false, times: Vec::new(), over: Vec::new() }
+    }
+
+    pub fn reads(&self, variable: VariableId) -> bool {
+        self.column.belongs_to(variable)
+    }
+
+    /// Whether the coefficient is not 0. If so, binding has checked that its factors are finite.
+    pub fn is_present(&self, row: usize) -> bool {
+        self.times.iter().all(|factor| factor[row] != 0.0)
+    }
+
+    /// Makes keys tell apart rows whose coefficients may differ.
+    pub fn add_coefficient(&self, keys: &mut Keys) {
+        self.times.iter().chain(&self.over).for_each(|factor| keys.add(factor.map(f64::to_bits)));
+    }
+
+    fn unknown(&self, row: usize) -> Unknown {
+        Unknown { element: self.elements[row], ..self.column }
+    }
+}

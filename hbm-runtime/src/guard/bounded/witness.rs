@@ -1,0 +1,156 @@
+//! Proves that some rows are missed by every value of a centre.
+//!
+//! A design's values form a closed set. So if it cannot fit some rows exactly, one of their
+//! residuals is always at least some δ > 0, which is called a miss.
+
+use rustc_hash::FxHashMap;
+
+use super::peak::Link;
+use crate::guard::analysis::{Design, Echelon, Keys, Reduced, Unknown};
+use crate::guard::exact::{Dyadic, Interval, Residue, Ring, left_null_row};
+
+/// The most rows that are checked in exact arithmetic, whose cost is the fifth power of this.
+const MOST_EXACT_ROWS: usize = 100;
+
+/// The most misses that are sought in one block of rows. The cost is exponential in this.
+const MOST_MISSES_IN_A_BLOCK: usize = 4;
+
+pub(super) struct Witnesses<'a> {
+    design: &'a Design,
+    y: &'a [f64],
+    link: Link,
+    keys: Keys,
+    echelon: Echelon,
+}
+
+impl<'a> Witnesses<'a> {
+    pub fn new(design: &'a Design, y: &'a [f64], link: Link) -> Self {
+        Self { design, y, link, keys: design.keys(), echelon: Echelon::new(y.len()) }
+    }
+
+    /// A lower bound on the misses among `rows`. The search stops at `enough`.
+    pub fn misses(&mut self, rows: &[u32], enough: usize) -> usize {
+        let mut most = self.among_ties(rows, enough);
+        if most >= enough {
+            return most;
+        }
+        let mut rows = rows.to_vec();
+        if enough > 1 {
+            // A group's rows come together, so that the sets stay small.
+            rows.sort_by_cached_key(|&row| self.design.leading(row as usize));
+        }
+        for depth in 1..=MOST_MISSES_IN_A_BLOCK {
+            most = most.max(self.among_blocks(&rows, depth, enough));
+            if most == 0 || most >= enough {
+                break;
+            }
+        }
+        most
+    }
+
+    /// Of the rows that share a centre, only those with one value of y can be near it.
+    fn among_ties(&mut self, rows: &[u32], enough: usize) -> usize {
+        let (mut counts, mut modes) = (FxHashMap::default(), FxHashMap::default());
+        let mut misses = 0;
+        for &row in rows {
+            let centre = self.keys.number(row as usize);
+            // Adding 0 turns −0 into 0.
+            let count =
+                counts.entry((centre, (self.y[row as usize] + 0.0).to_bits())).or_insert(0u32);
+            let mode = modes.entry(centre).or_insert(0);
+            *count += 1;
+            misses += usize::from(*count <= *mode);
+            *mode = (*mode).max(*count);
+            if misses >= enough {
+                break;
+            }
+        }
+        misses
+    }
+
+    /// Cuts `rows` into disjoint unfittable sets, and tries to extend each to `depth` misses.
+    fn among_blocks(&mut self, mut rows: &[u32], depth: usize, enough: usize) -> usize {
+        let mut misses = 0;
+        while misses < enough
+            && let Some((mut block, used)) = self.unfittable(rows)
+        {
+            let mut extra = (depth - 1).min(rows.len() - used);
+            block.extend(&rows[used..used + extra]);
+            if extra > 0 && !self.always_misses(&block, 1 + extra) {
+                extra = 0;
+            }
+            misses += 1 + extra;
+            rows = &rows[used + extra..];
+        }
+        misses
+    }
+
+    /// One row of an unfittable set is missed. Whichever it is, the rest must give the other misses.
+    fn always_misses(&mut self, rows: &[u32], misses: usize) -> bool {
+        let Some((set, _)) = self.unfittable(rows) else { return false };
+        let without =
+            |missed: u32| rows.iter().copied().filter(|&row| row != missed).collect::<Vec<_>>();
+        misses == 1
+            || set.into_iter().all(|missed| self.always_misses(&without(missed), misses - 1))
+    }
+
+    /// A set that cannot be fitted exactly, and how many of `rows` were read to find it.
+    fn unfittable(&mut self, rows: &[u32]) -> Option<(Vec<u32>, usize)> {
+        self.echelon.clear();
+        for (at, &row) in rows.iter().enumerate() {
+            let equation = self.design.equation::<Residue>(row as usize, self.response(row));
+            match self.echelon.push(row, equation.entries) {
+                Reduced::Contradiction(set) if self.confirm(&set) => return Some((set, at + 1)),
+                Reduced::OutOfWork => break,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// link(y), which is rounded unless there is no link.
+    fn response(&self, row: u32) -> f64 {
+        self.link.map_or(self.y[row as usize], |link| link.apply(self.y[row as usize]))
+    }
+
+    /// The rows of [X y] are independent. It remains to show that those of X are not, which the
+    /// residues cannot: it is so if there are more rows than columns, or by exact elimination.
+    fn confirm(&mut self, set: &[u32]) -> bool {
+        let columns_of = |&row: &u32| self.design.equation::<Residue>(row as usize, 0.0).entries;
+        let mut columns: Vec<_> =
+            set.iter().flat_map(columns_of).map(|(column, _)| column).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        let unknowns = columns.len() - 1;
+        if self.link.is_none() && unknowns < set.len() {
+            return true;
+        }
+        if set.len() > MOST_EXACT_ROWS || !self.echelon.spend(4 * set.len().pow(2) * columns.len())
+        {
+            return false;
+        }
+        let matrix = (0..set.len()).map(|at| self.exact_row(set, at, &columns)).collect();
+        left_null_row(matrix, unknowns).is_some_and(|rest| {
+            let mut sizes = rest.into_iter().map(Dyadic::abs);
+            let residual = sizes.next().unwrap_or_default();
+            sizes.fold(residual, |residual, error| residual + -error).is_positive()
+        })
+    }
+
+    /// A dense row. If the response is rounded, a column for each row carries a bound on its error.
+    fn exact_row(&self, set: &[u32], at: usize, columns: &[Unknown]) -> Vec<Dyadic> {
+        let response = self.response(set[at]);
+        let equation = self.design.equation::<Dyadic>(set[at] as usize, response);
+        let mut row = vec![Dyadic::default(); columns.len()];
+        for (column, entry) in equation.entries {
+            row[columns.partition_point(|&other| other < column)] = entry;
+        }
+        if let Some(link) = self.link {
+            let error =
+                Interval::point(self.y[set[at] as usize]).unary(link) - Interval::point(response);
+            row.resize(columns.len() + set.len(), Dyadic::default());
+            row[columns.len() + at] = equation.scale * Dyadic::of(error.abs().upper.at);
+        }
+        row
+    }
+}
