@@ -7,7 +7,7 @@ use rand_distr::Open01;
 
 use super::{Distribution, Domain, Support, Tails};
 use crate::Stream;
-use crate::math::Real;
+use crate::math::{Real, ln_1p_square};
 
 /// `Cauchy(location, scale)`.
 pub struct Cauchy;
@@ -20,8 +20,7 @@ impl Distribution<2> for Cauchy {
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [location, scale]: [R; 2]) -> R {
-        let z = (x - location) / scale;
-        -((z * z + 1.0) * scale * PI).ln()
+        -(ln_1p_square((x - location) / scale) + (scale * PI).ln())
     }
 
     fn sample([location, scale]: [f64; 2], rng: &mut Stream) -> f64 {

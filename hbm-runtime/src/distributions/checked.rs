@@ -8,10 +8,13 @@ use crate::{Error, Stream};
 pub fn log_density<D: Distribution<N>, const N: usize>(x: D::Value, arguments: [f64; N]) -> f64 {
     let x = x.to_f64();
     let value = confine::<D, _, N>(D::log_density(x, arguments), x, arguments);
-    if value.is_nan() { f64::NEG_INFINITY } else { value }
+    let valid = x.is_finite() && (0..N).all(|k| D::DOMAINS[k].contains(arguments[k]));
+    if valid && !value.is_nan() { value } else { f64::NEG_INFINITY }
 }
 
 /// One draw from `D`, or an error if it is improper or an argument is outside its domain.
+///
+/// A draw too large for an `f64` becomes the largest one.
 pub fn draw<D: Distribution<N>, const N: usize>(
     arguments: [f64; N],
     rng: &mut Stream,
@@ -25,7 +28,13 @@ pub fn draw<D: Distribution<N>, const N: usize>(
     } else if lower > upper || (lower == upper && !D::Value::DISCRETE) {
         format!("its support, from {lower} to {upper}, is empty")
     } else {
-        return Ok(D::sample(arguments, rng));
+        let value = D::sample(arguments, rng);
+        let overflowed = value.to_f64().is_infinite();
+        return Ok(if overflowed {
+            Value::from_f64(f64::MAX.copysign(value.to_f64()))
+        } else {
+            value
+        });
     };
     Err(Error::Draw { distribution: short_name::<D>(), reason })
 }

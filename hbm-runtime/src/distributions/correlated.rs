@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::f64::consts::LN_2;
 
-use super::{Beta, Distribution, Normal, draw};
+use super::{Beta, Distribution, Domain, Normal, draw};
 use crate::math::dense::{cholesky, solve_lower};
 use crate::math::{Real, ln_rising};
 use crate::{Error, Stream};
@@ -16,13 +16,19 @@ impl Lkj {
     /// The log density, as a function of the entries above the diagonal.
     pub fn log_density<const K: usize>(correlation: &[[f64; K]; K], shape: f64) -> f64 {
         match factor(correlation.as_flattened(), K) {
-            Some(lower) if shape > 0.0 => Self::log_density_of_factor(&lower, K, shape),
+            Some(lower) if Domain::Positive.contains(shape) => {
+                Self::log_density_of_factor(&lower, K, shape)
+            }
             _ => f64::NEG_INFINITY,
         }
     }
 
     /// One correlation matrix.
     pub fn sample<const K: usize>(shape: f64, rng: &mut Stream) -> Result<[[f64; K]; K], Error> {
+        if !Domain::Positive.contains(shape) {
+            let reason = format!("its shape must be positive, but is {shape}");
+            return Err(Error::Draw { distribution: "Lkj", reason });
+        }
         let mut lower = [[0.0; K]; K];
         for (row, entries) in lower.iter_mut().enumerate() {
             let mut remaining = 1.0f64;
@@ -112,7 +118,8 @@ impl MvNormal {
             let sd = sd[k] * lower[k * size + k];
             Normal::log_density(noise[k] * sd, [0.0, sd])
         };
-        (0..size).map(given_earlier).sum()
+        // `max` turns NaN into −∞.
+        (0..size).map(given_earlier).sum::<f64>().max(f64::NEG_INFINITY)
     }
 }
 

@@ -80,7 +80,7 @@ impl Distribution<2> for LogNormal {
     }
 
     fn sample(arguments: [f64; 2], rng: &mut Stream) -> f64 {
-        Normal::sample(arguments, rng).exp()
+        Normal::sample(arguments, rng).exp().max(f64::MIN_POSITIVE)
     }
 
     fn tails(_: [f64; 2]) -> Option<Tails> {

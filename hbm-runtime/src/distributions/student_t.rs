@@ -4,7 +4,7 @@ use super::distribution::log_density_from_partials;
 use super::gamma::ln_standard_gamma;
 use super::{Distribution, Domain, Normal, Partials, Support};
 use crate::Stream;
-use crate::math::{LN_SQRT_2PI, Real, ln_rising};
+use crate::math::{LN_SQRT_2PI, Real, ln_1p_square, ln_rising};
 
 /// `StudentT(df, location, scale)`.
 pub struct StudentT;
@@ -43,14 +43,13 @@ impl Distribution<3> for KnownDfStudentT {
 
     #[inline(always)]
     fn partials<R: Real>(x: R, [df, location, scale]: [R; 3], _: u32) -> Partials<R, 3> {
-        let (residual, spread) = (x - location, df * scale * scale);
-        let value = (df + 1.0) * -0.5 * (residual * residual / spread).ln_1p() - scale.ln();
-        let pull = (df + 1.0) * residual / residual.times_plus(residual, spread);
-        Partials {
-            value,
-            by_x: -pull,
-            by: [x.constant(0.0), pull, (pull * residual - 1.0) / scale],
-        }
+        let root = df.sqrt();
+        let inverse = (root * scale).recip();
+        let z = (x - location) * inverse;
+        let value = (df + 1.0) * -0.5 * ln_1p_square(z) - scale.ln();
+        let pull = (df + 1.0) * z / z.times_plus(z, x.constant(1.0));
+        let by = [x.constant(0.0), pull * inverse, (pull * z - 1.0) * (root * inverse)];
+        Partials { value, by_x: -by[1], by }
     }
 
     fn sample(arguments: [f64; 3], rng: &mut Stream) -> f64 {

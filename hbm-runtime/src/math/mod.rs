@@ -10,6 +10,7 @@ mod special;
 
 pub(crate) use dual::Dual;
 pub use real::Real;
+pub(crate) use special::ln_1p_square;
 pub use special::ln_rising;
 pub(crate) use special::polynomial;
 

@@ -91,8 +91,11 @@ binary! {
     Add: |a, b, _, seed| a + b, (seed, seed);
     Sub: |a, b, _, seed| a - b, (seed, -seed);
     Mul: |a, b, _, seed| a * b, (seed.times_or_zero(b), seed.times_or_zero(a));
-    Div: |a, b, result, seed| a / b,
-        (seed.times_or_zero(b.recip()), seed.times_or_zero(-result * b.recip()));
+    Div: |a, b, result, seed| a / b, {
+        // In this order nothing underflows when the seed and b are both huge.
+        let by_a = seed.times_or_zero(b.recip());
+        (by_a, by_a.times_or_zero(-result))
+    };
     Pow: |a, b, result, seed| a.pow(b), (
         seed.times_or_zero(b.times_or_zero(a.pow(b - 1.0))),
         seed.times_or_zero(result.times_or_zero(a.ln())),

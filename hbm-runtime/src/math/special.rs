@@ -1,4 +1,4 @@
-//! Gamma functions without branches, so that they vectorise and differentiate.
+//! Special functions without branches, so that they vectorise and differentiate.
 
 use super::{LN_SQRT_2PI, Real};
 
@@ -37,10 +37,17 @@ pub(super) fn ln_gamma<R: Real>(x: R) -> R {
     let from = x.constant(STIRLING_FROM);
     let shifted = x.if_less(from, x + STIRLING_FROM, x);
     let skipped = x.if_less(from, rising_by_eight(x), x.constant(1.0));
-    let value =
-        (shifted - 0.5) * shifted.ln() - shifted + LN_SQRT_2PI + stirling_remainder(shifted)
-            - skipped.ln();
+    let leading = (shifted - 0.5) * (shifted.ln() - 1.0) + (LN_SQRT_2PI - 0.5);
+    let value = leading + stirling_remainder(shifted) - skipped.ln();
     x.if_less(x.constant(0.0), x.constant(f64::NAN), value)
+}
+
+/// ln(1 + x²), even where x² overflows.
+#[inline(always)]
+pub(crate) fn ln_1p_square<R: Real>(x: R) -> R {
+    let (size, huge) = (x.abs(), x.constant(1e100));
+    let log = size.if_less(huge, x * x, size).ln_1p();
+    size.if_less(huge, log, log + log)
 }
 
 /// ln Γ(a + k) − ln Γ(a), for a > 0 and k ≥ 0, without the cancellation of that formula at large a.
@@ -49,7 +56,9 @@ pub fn ln_rising<R: Real>(a: R, k: R) -> R {
     let from = a.constant(STIRLING_FROM);
     let low = a.if_less(from, a + STIRLING_FROM, a);
     let high = low + k;
-    let skipped = a.if_less(from, rising_by_eight(a) / rising_by_eight(a + k), a.constant(1.0));
+    // Beyond 1e20 the ratio would overflow, and its logarithm is lost in the rounding of k ln k.
+    let end = (a + k).min(a.constant(1e20));
+    let skipped = a.if_less(from, rising_by_eight(a) / rising_by_eight(end), a.constant(1.0));
     (low - 0.5) * (k / low).ln_1p()
         + k * (high.ln() - 1.0)
         + (stirling_remainder(high) - stirling_remainder(low))
