@@ -21,6 +21,8 @@ mod sampler;
 mod settings;
 pub mod typed;
 mod unconstrained;
+#[cfg(test)]
+mod testing;
 
 pub use data::{ByLabel, DataError, DataErrorKind, Key, Label};
 pub use distributions::{Bound, Distribution, Domain, End, Support};

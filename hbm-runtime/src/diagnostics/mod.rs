@@ -8,7 +8,7 @@ mod pareto;
 mod ranks;
 mod series;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 pub(crate) use pareto::pareto_k;
 

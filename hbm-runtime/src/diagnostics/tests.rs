@@ -1,25 +1,8 @@
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::*;
-use crate::{Stream, stream};
-
-/// A stationary AR(1) chain of unit variance.
-pub(crate) fn autoregressive(length: usize, rho: f64, rng: &mut Stream) -> Vec<f64> {
-    let mut state: f64 = rng.sample(StandardNormal);
-    let step = |_| {
-        state = rho * state + (1.0 - rho * rho).sqrt() * rng.sample::<f64, _>(StandardNormal);
-        state
-    };
-    (0..length).map(step).collect()
-}
-
-/// The name, expected values and inputs on each line of a fixture.
-pub(crate) fn cases(text: &str) -> Vec<(&str, Vec<f64>, Vec<f64>)> {
-    let numbers = |part: &str| part.split(' ').map(|word| word.parse().unwrap()).collect();
-    let parts = text.lines().map(|line| line.split(" | ").collect::<Vec<_>>());
-    parts.map(|parts| (parts[0], numbers(parts[1]), numbers(parts[2]))).collect()
-}
+use crate::stream;
+use crate::testing::{autoregressive, cases};
 
 fn describe(chains: usize, draws: &[f64]) -> Statistics {
     Diagnostics::new(chains, draws.len() / chains).describe(draws).unwrap()

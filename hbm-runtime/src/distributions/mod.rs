@@ -16,6 +16,8 @@ mod pareto;
 mod poisson;
 mod student_t;
 mod support;
+#[cfg(test)]
+mod tests;
 mod uniform;
 
 pub use beta::Beta;

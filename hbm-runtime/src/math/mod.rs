@@ -7,6 +7,8 @@ pub(crate) mod lanes;
 pub mod ops;
 mod real;
 mod special;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use dual::Dual;
 pub use real::Real;
