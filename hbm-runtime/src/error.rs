@@ -27,6 +27,14 @@ pub enum Error {
         /// The vector's length.
         found: usize,
     },
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file or folder.
+        path: std::path::PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
     /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
     #[error("cannot draw from {distribution}: {reason}")]
     Draw {

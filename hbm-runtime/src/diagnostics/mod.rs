@@ -10,7 +10,7 @@ mod series;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use pareto::pareto_k;
+pub(crate) use pareto::{HEAVY_TAIL, pareto_k};
 
 use ranks::{NormalScores, Sorted};
 use series::{Halves, mean, variance};
@@ -21,26 +21,43 @@ const PROBABILITIES: [f64; 3] = [0.05, 0.5, 0.95];
 /// The fewest draws in a chain for which R-hat and ESS are defined.
 pub(crate) const MIN_DRAWS: usize = 4;
 
+/// A chain shorter than this may stand still from ordinary rejections.
+const FROZEN_FROM: usize = 20;
+
 /// What the draws of one quantity say. A figure that they cannot give is NaN.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Statistics {
+#[non_exhaustive]
+pub struct Statistics {
+    /// The posterior mean.
     pub mean: f64,
+    /// The posterior standard deviation.
     pub sd: f64,
+    /// The Monte Carlo standard error of the mean.
     pub mcse: f64,
-    pub quantiles: [f64; 3],
+    /// The 5% quantile.
+    pub q5: f64,
+    /// The 50% quantile.
+    pub median: f64,
+    /// The 95% quantile.
+    pub q95: f64,
+    /// Rank-normalised split R-hat, which is near 1 when the chains agree.
     pub r_hat: f64,
+    /// The effective sample size for the centre of the distribution.
     pub ess_bulk: f64,
+    /// The smaller of the effective sample sizes of the 5% and 95% quantiles.
     pub ess_tail: f64,
-    /// Whether every draw is the same, up to rounding.
+    /// Whether every draw is the same, up to rounding. Then R-hat and ESS are NaN.
     pub constant: bool,
 }
 
 impl Statistics {
-    pub const UNKNOWN: Self = Self {
+    pub(crate) const UNKNOWN: Self = Self {
         mean: f64::NAN,
         sd: f64::NAN,
         mcse: f64::NAN,
-        quantiles: [f64::NAN; 3],
+        q5: f64::NAN,
+        median: f64::NAN,
+        q95: f64::NAN,
         r_hat: f64::NAN,
         ess_bulk: f64::NAN,
         ess_tail: f64::NAN,
@@ -74,9 +91,9 @@ impl Diagnostics {
             return Ok(Statistics::UNKNOWN);
         }
         let sorted = Sorted::new(draws);
-        let quantiles = PROBABILITIES.map(|probability| sorted.quantile(probability));
-        let (median, range) = (quantiles[1], sorted.range());
-        let located = Statistics { mean: median, quantiles, ..Statistics::UNKNOWN };
+        let [q5, median, q95] = PROBABILITIES.map(|probability| sorted.quantile(probability));
+        let range = sorted.range();
+        let located = Statistics { mean: median, q5, median, q95, ..Statistics::UNKNOWN };
         if draws.len() == 1 {
             return Ok(located);
         }
@@ -113,7 +130,8 @@ impl Diagnostics {
 
 /// The chains, from 0, in which a quantity never changes. Each has `length` draws.
 pub(crate) fn frozen_chains(draws: &[f64], length: usize) -> Vec<usize> {
-    let frozen = |chain: &[f64]| chain.iter().all(|&draw| draw == chain[0]);
+    let frozen =
+        |chain: &[f64]| length >= FROZEN_FROM && chain.iter().all(|&draw| draw == chain[0]);
     let chains = draws.chunks(length.max(1)).enumerate();
     chains.filter_map(|(number, chain)| frozen(chain).then_some(number)).collect()
 }

@@ -5,6 +5,8 @@ use fearless_simd::{Level, dispatch};
 use crate::math::Real;
 use crate::math::lanes::{Chunk, LANES, Lanes};
 
+/// Weights with a shape above this cannot be trusted.
+pub(crate) const HEAVY_TAIL: f64 = 0.7;
 /// The shape of a uniform distribution, given to a tail that ends at once.
 const BOUNDED: f64 = -1.0;
 /// The fewest weights that a shape is fitted to.
@@ -12,7 +14,7 @@ const MIN_TAIL: usize = 5;
 /// Log weights closer than this differ by rounding alone.
 const ROUNDING: f64 = 1e-9;
 
-/// The generalised Pareto shape of the largest weights. Above 0.7 they cannot be trusted.
+/// The generalised Pareto shape of the largest weights.
 ///
 /// NaN counts as a weight of 0. The shape is infinite if no weight is positive, or if a few dwarf
 /// all the others.

@@ -14,11 +14,10 @@ fn stored_chains_match_arviz() {
     assert_eq!(cases.len(), 14);
     for (name, expected, draws) in cases {
         let chains = expected[0] as usize;
-        let Statistics { mean, sd, mcse, quantiles, r_hat, ess_bulk, ess_tail, .. } =
+        let Statistics { mean, sd, mcse, q5, median, q95, r_hat, ess_bulk, ess_tail, .. } =
             describe(chains, &draws);
         let bfmi = e_bfmi(&draws[..draws.len() / chains]);
-        let got =
-            [[mean, sd, mcse].as_slice(), &quantiles, &[r_hat, ess_bulk, ess_tail, bfmi]].concat();
+        let got = [mean, sd, mcse, q5, median, q95, r_hat, ess_bulk, ess_tail, bfmi];
         for (figure, (got, expected)) in got.iter().zip(&expected[1..]).enumerate() {
             assert!(
                 (got - expected).abs() < 1e-8,

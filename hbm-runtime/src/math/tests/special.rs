@@ -27,7 +27,7 @@ fn ln_rising_and_its_derivatives_match_mpmath() {
 
 #[test]
 fn a_beta_binomial_does_not_cancel_at_huge_shapes() {
-    let ln_choose = ln_rising(71.0, 30.0) - 31.0.ln_gamma();
+    let ln_choose = ln_rising(71.0, 30.0) - Real::ln_gamma(31.0);
     let mass = ln_choose + ln_rising(3e18, 30.0) + ln_rising(7e18, 70.0) - ln_rising(1e19, 100.0);
     assert_close!(mass, -2.444_334_564_533, 1e-12, "30 of 100");
 }
@@ -35,7 +35,7 @@ fn a_beta_binomial_does_not_cancel_at_huge_shapes() {
 #[test]
 fn a_negative_binomial_neither_cancels_nor_jumps() {
     let log_mass = |count: f64, mean: f64, shape: f64| {
-        ln_rising(shape, count) - (count + 1.0).ln_gamma() + count * (mean / (shape + mean)).ln()
+        ln_rising(shape, count) - Real::ln_gamma(count + 1.0) + count * (mean / (shape + mean)).ln()
             - shape * (mean / shape).ln_1p()
     };
     assert_close!(log_mass(25.0, 20.0, 1e17), -3.110_298_384_131, 1e-12, "shape 1e17");
