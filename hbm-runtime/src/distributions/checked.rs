@@ -54,8 +54,8 @@ pub(super) fn confine<D: Distribution<N>, R: Real, const N: usize>(
     arguments: [R; N],
 ) -> R {
     let never = x.constant(f64::NEG_INFINITY);
-    for k in 0..N {
-        value = D::DOMAINS[k].choose(arguments[k], value, never);
+    for (k, &argument) in arguments.iter().enumerate() {
+        value = D::DOMAINS[k].choose(argument, value, never);
     }
     if let Some(lower) = D::SUPPORT.lower.resolve(x, &arguments) {
         value = x.if_less(lower, never, value);
