@@ -1,5 +1,6 @@
 //! The Beta distribution.
 
+use super::family::compiled_here;
 use super::gamma::ln_standard_gamma;
 use super::{Distribution, Domain, Support, Tails};
 use crate::Stream;
@@ -21,6 +22,8 @@ impl Distribution<2> for Beta {
     const SUPPORT: Support = Support::UNIT;
     const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
     const ARGUMENTS: [&'static str; 2] = ["first shape", "second shape"];
+
+    compiled_here!(Beta, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [a, b]: [R; 2]) -> R {

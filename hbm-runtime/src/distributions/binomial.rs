@@ -3,6 +3,7 @@
 use rand::RngExt;
 
 use super::distribution::log_density_from_partials;
+use super::family::compiled_here;
 use super::{Distribution, Domain, End, Partials, Support};
 use crate::Stream;
 use crate::math::{Real, ln_rising};
@@ -22,6 +23,7 @@ impl Distribution<2> for Binomial {
     const DOMAINS: [Domain; 2] = [Domain::Count, Domain::Probability];
     const ARGUMENTS: [&'static str; 2] = ["number of trials", "probability"];
 
+    compiled_here!(Binomial, 2);
     log_density_from_partials!(2);
 
     #[inline(always)]
@@ -51,6 +53,7 @@ impl Distribution<2> for BinomialLogit {
     const DOMAINS: [Domain; 2] = [Domain::Count, Domain::Real];
     const ARGUMENTS: [&'static str; 2] = ["number of trials", "log odds"];
 
+    compiled_here!(BinomialLogit, 2);
     log_density_from_partials!(2);
 
     #[inline(always)]

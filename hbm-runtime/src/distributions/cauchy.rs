@@ -5,6 +5,7 @@ use std::f64::consts::{LN_2, PI};
 use rand::RngExt;
 use rand_distr::Open01;
 
+use super::family::compiled_here;
 use super::{Distribution, Domain, Support, Tails};
 use crate::Stream;
 use crate::math::{Real, ln_1p_square};
@@ -17,6 +18,8 @@ impl Distribution<2> for Cauchy {
     const SUPPORT: Support = Support::REAL;
     const DOMAINS: [Domain; 2] = [Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 2] = ["location", "scale"];
+
+    compiled_here!(Cauchy, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [location, scale]: [R; 2]) -> R {
@@ -36,6 +39,8 @@ impl Distribution<1> for HalfCauchy {
     const SUPPORT: Support = Support::POSITIVE;
     const DOMAINS: [Domain; 1] = [Domain::Positive];
     const ARGUMENTS: [&'static str; 1] = ["scale"];
+
+    compiled_here!(HalfCauchy, 1);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [scale]: [R; 1]) -> R {

@@ -52,6 +52,10 @@ pub trait Distribution<const N: usize>: 'static {
     /// Whether the density integrates to 1.
     const PROPER: bool = true;
 
+    /// Its family, if this crate has compiled that already.
+    #[doc(hidden)]
+    const COMPILED: Option<crate::graph::Family> = None;
+
     /// The log density, with every constant, for `x` in the support and arguments in their domains.
     ///
     /// Mark it `#[inline(always)]`, so that it is compiled with SIMD instructions.

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::array::from_fn;
+use std::ops::Deref;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -18,7 +19,10 @@ pub(crate) const MAX_ARITY: usize = 8;
 
 /// Everything in a [`Distribution`], as a value.
 #[derive(Clone, Copy, Debug)]
-pub struct Family {
+pub struct Family(pub(crate) &'static Functions);
+
+#[derive(Debug)]
+pub struct Functions {
     id: fn() -> TypeId,
     name: fn() -> &'static str,
     pub(crate) discrete: bool,
@@ -55,6 +59,46 @@ pub(crate) struct Block<'a> {
 impl Family {
     /// The family of `D`.
     pub const fn of<D: Distribution<N>, const N: usize>() -> Self {
+        const {
+            match D::COMPILED {
+                Some(family) => family,
+                None => Self(&const { Functions::of::<D, N>() }),
+            }
+        }
+    }
+
+    /// Whether this is the family of `D`.
+    pub(crate) fn is<D: 'static>(&self) -> bool {
+        (self.id)() == TypeId::of::<D>()
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        (self.name)()
+    }
+}
+
+impl Deref for Family {
+    type Target = Functions;
+
+    fn deref(&self) -> &Functions {
+        self.0
+    }
+}
+
+/// Compiles a built-in distribution's family in this crate, so that users' crates do not have to.
+macro_rules! compiled_here {
+    ($name:ty, $arity:literal) => {
+        const COMPILED: Option<$crate::graph::Family> = {
+            use $crate::distributions::family::{Family, Functions};
+            static FUNCTIONS: Functions = Functions::of::<$name, $arity>();
+            Some(Family(&FUNCTIONS))
+        };
+    };
+}
+pub(super) use compiled_here;
+
+impl Functions {
+    pub(crate) const fn of<D: Distribution<N>, const N: usize>() -> Self {
         assert!(N <= MAX_ARITY, "a distribution takes at most 8 arguments");
         Self {
             id: TypeId::of::<D>,
@@ -77,15 +121,6 @@ impl Family {
             curvature: curvature::<D, N>,
             block: |level, block, slopes| dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes)),
         }
-    }
-
-    /// Whether this is the family of `D`.
-    pub(crate) fn is<D: 'static>(&self) -> bool {
-        (self.id)() == TypeId::of::<D>()
-    }
-
-    pub(crate) fn name(&self) -> &'static str {
-        (self.name)()
     }
 }
 

@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
+use super::family::compiled_here;
 use super::{Distribution, Domain, Support, Tails};
 use crate::Stream;
 use crate::math::Real;
@@ -23,6 +24,8 @@ impl Distribution<2> for Gamma {
     const SUPPORT: Support = Support::POSITIVE;
     const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
     const ARGUMENTS: [&'static str; 2] = ["shape", "rate"];
+
+    compiled_here!(Gamma, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [shape, rate]: [R; 2]) -> R {
@@ -46,6 +49,8 @@ impl Distribution<2> for InverseGamma {
     const SUPPORT: Support = Support::POSITIVE;
     const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
     const ARGUMENTS: [&'static str; 2] = ["shape", "scale"];
+
+    compiled_here!(InverseGamma, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [shape, scale]: [R; 2]) -> R {
@@ -71,6 +76,8 @@ impl Distribution<1> for Exponential {
     const SUPPORT: Support = Support::POSITIVE;
     const DOMAINS: [Domain; 1] = [Domain::Positive];
     const ARGUMENTS: [&'static str; 1] = ["rate"];
+
+    compiled_here!(Exponential, 1);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [rate]: [R; 1]) -> R {

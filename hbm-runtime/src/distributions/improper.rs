@@ -1,5 +1,6 @@
 //! Priors that do not integrate to 1. [`draw`](super::draw) refuses them; `sample` gives NaN.
 
+use super::family::compiled_here;
 use super::{Distribution, Support, Tails};
 use crate::Stream;
 use crate::math::Real;
@@ -11,6 +12,8 @@ impl Distribution<0> for Flat {
     type Value = f64;
     const SUPPORT: Support = Support::REAL;
     const PROPER: bool = false;
+
+    compiled_here!(Flat, 0);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, []: [R; 0]) -> R {
@@ -29,6 +32,8 @@ impl Distribution<0> for HalfFlat {
     type Value = f64;
     const SUPPORT: Support = Support::POSITIVE;
     const PROPER: bool = false;
+
+    compiled_here!(HalfFlat, 0);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, []: [R; 0]) -> R {
@@ -52,6 +57,8 @@ impl Distribution<1> for Power {
     const SUPPORT: Support = Support::POSITIVE;
     const ARGUMENTS: [&'static str; 1] = ["exponent"];
     const PROPER: bool = false;
+
+    compiled_here!(Power, 1);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [exponent]: [R; 1]) -> R {

@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::distribution::log_density_from_partials;
+use super::family::compiled_here;
 use super::{Distribution, Domain, Partials, Support, Tails};
 use crate::Stream;
 use crate::math::{LN_SQRT_2PI, Real};
@@ -19,6 +20,7 @@ impl Distribution<2> for Normal {
     const DOMAINS: [Domain; 2] = [Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 2] = ["mean", "sd"];
 
+    compiled_here!(Normal, 2);
     log_density_from_partials!(2);
 
     #[inline(always)]
@@ -43,6 +45,7 @@ impl Distribution<1> for HalfNormal {
     const DOMAINS: [Domain; 1] = [Domain::Positive];
     const ARGUMENTS: [&'static str; 1] = ["sd"];
 
+    compiled_here!(HalfNormal, 1);
     log_density_from_partials!(1);
 
     #[inline(always)]
@@ -69,6 +72,7 @@ impl Distribution<2> for LogNormal {
     const DOMAINS: [Domain; 2] = Normal::DOMAINS;
     const ARGUMENTS: [&'static str; 2] = Normal::ARGUMENTS;
 
+    compiled_here!(LogNormal, 2);
     log_density_from_partials!(2);
 
     #[inline(always)]

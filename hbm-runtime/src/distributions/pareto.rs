@@ -1,5 +1,6 @@
 //! The Pareto distribution.
 
+use super::family::compiled_here;
 use super::{Distribution, Domain, End, Exponential, Support, Tails};
 use crate::Stream;
 use crate::math::Real;
@@ -12,6 +13,8 @@ impl Distribution<2> for Pareto {
     const SUPPORT: Support = Support { lower: End::Argument(0), upper: End::Unbounded };
     const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
     const ARGUMENTS: [&'static str; 2] = ["minimum", "shape"];
+
+    compiled_here!(Pareto, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [minimum, shape]: [R; 2]) -> R {

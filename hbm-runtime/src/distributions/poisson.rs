@@ -3,6 +3,7 @@
 use rand::RngExt;
 
 use super::distribution::log_density_from_partials;
+use super::family::compiled_here;
 use super::{Distribution, Domain, Partials, Support};
 use crate::Stream;
 use crate::math::Real;
@@ -16,6 +17,7 @@ impl Distribution<1> for Poisson {
     const DOMAINS: [Domain; 1] = [Domain::NonNegative];
     const ARGUMENTS: [&'static str; 1] = ["mean"];
 
+    compiled_here!(Poisson, 1);
     log_density_from_partials!(1);
 
     #[inline(always)]
@@ -44,6 +46,7 @@ impl Distribution<2> for PoissonLog {
     const DOMAINS: [Domain; 2] = [Domain::NonNegative, Domain::Real];
     const ARGUMENTS: [&'static str; 2] = ["exposure", "log rate"];
 
+    compiled_here!(PoissonLog, 2);
     log_density_from_partials!(2);
 
     #[inline(always)]

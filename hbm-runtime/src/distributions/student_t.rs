@@ -1,6 +1,7 @@
 //! Student's t distribution.
 
 use super::distribution::log_density_from_partials;
+use super::family::compiled_here;
 use super::gamma::ln_standard_gamma;
 use super::{Distribution, Domain, Normal, Partials, Support};
 use crate::Stream;
@@ -14,6 +15,8 @@ impl Distribution<3> for StudentT {
     const SUPPORT: Support = Support::REAL;
     const DOMAINS: [Domain; 3] = [Domain::Positive, Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 3] = ["df", "location", "scale"];
+
+    compiled_here!(StudentT, 3);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, arguments: [R; 3]) -> R {
@@ -34,6 +37,7 @@ impl Distribution<3> for KnownDfStudentT {
     const SUPPORT: Support = StudentT::SUPPORT;
     const DOMAINS: [Domain; 3] = StudentT::DOMAINS;
 
+    compiled_here!(KnownDfStudentT, 3);
     log_density_from_partials!(3);
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand_distr::Open01;
 
+use super::family::compiled_here;
 use super::{Distribution, End, Support, Tails};
 use crate::Stream;
 use crate::math::Real;
@@ -14,6 +15,8 @@ impl Distribution<2> for Uniform {
     type Value = f64;
     const SUPPORT: Support = Support { lower: End::Argument(0), upper: End::Argument(1) };
     const ARGUMENTS: [&'static str; 2] = ["lower end", "upper end"];
+
+    compiled_here!(Uniform, 2);
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [lower, upper]: [R; 2]) -> R {

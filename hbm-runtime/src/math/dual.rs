@@ -41,7 +41,8 @@ macro_rules! through_binary {
             let (a, b) = (self.value, other.value);
             let value = ops::$op::value(a, b);
             let by_a = ops::$op::pullback(a, b, value, self.slope).0;
-            Self { value, slope: by_a + ops::$op::pullback(a, b, value, other.slope).1 }
+            let by_b = ops::$op::pullback(a, b, value, other.slope).1;
+            Self { value, slope: ops::Add::value(by_a, by_b) }
         }
     };
 }
@@ -67,6 +68,11 @@ impl<R: Real> Real for Dual<R> {
     through_unary!(exp Exp, exp_m1 ExpM1, ln Ln, ln_1p Ln1p, sqrt Sqrt, abs Abs, sin Sin, cos Cos);
     through_unary!(inv_logit InvLogit, softplus Softplus);
     through_binary!(pow Pow);
+
+    #[inline(always)]
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T {
+        self.value.apart(work)
+    }
 
     #[inline(always)]
     fn constant(self, value: f64) -> Self {

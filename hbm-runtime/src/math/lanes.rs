@@ -155,9 +155,12 @@ impl<S: Simd> Neg for Lanes<S> {
     }
 }
 
-// The long functions enable the instruction set for themselves, so they are fast even when called
-// from a user's density that was not inlined, and are compiled once where inlining does not pay.
 impl<S: Simd> Real for Lanes<S> {
+    #[inline(always)]
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T {
+        self.0.simd.vectorize(work)
+    }
+
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         Self::splat(self.0.simd, value)
@@ -180,7 +183,7 @@ impl<S: Simd> Real for Lanes<S> {
 
     #[inline(always)]
     fn exp(self) -> Self {
-        self.0.simd.vectorize(
+        self.apart(
             #[inline(always)]
             move || {
                 let (k, excess) = self.reduce_exponent();
@@ -191,7 +194,7 @@ impl<S: Simd> Real for Lanes<S> {
 
     #[inline(always)]
     fn exp_m1(self) -> Self {
-        self.0.simd.vectorize(
+        self.apart(
             #[inline(always)]
             move || {
                 let (k, excess) = self.reduce_exponent();
@@ -202,7 +205,7 @@ impl<S: Simd> Real for Lanes<S> {
 
     #[inline(always)]
     fn ln(self) -> Self {
-        self.0.simd.vectorize(
+        self.apart(
             #[inline(always)]
             move || self.ln_with(self.constant(0.0)),
         )
@@ -210,7 +213,7 @@ impl<S: Simd> Real for Lanes<S> {
 
     #[inline(always)]
     fn ln_1p(self) -> Self {
-        self.0.simd.vectorize(
+        self.apart(
             #[inline(always)]
             move || {
                 let sum = self + 1.0;

@@ -46,6 +46,14 @@ pub trait Real:
     /// `self` to the power `exponent`.
     fn pow(self, exponent: Self) -> Self;
 
+    /// Runs `work`, which should be marked `#[inline(always)]`, in a function that has this scalar's
+    /// SIMD instructions. A long formula is then compiled once, and not at each of its uses.
+    #[doc(hidden)]
+    #[inline]
+    fn apart<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
     /// `self * factor + addend`, fused where that is faster.
     #[inline(always)]
     fn times_plus(self, factor: Self, addend: Self) -> Self {
@@ -98,7 +106,10 @@ pub trait Real:
     /// ln Γ(x), for x > 0.
     #[inline(always)]
     fn ln_gamma(self) -> Self {
-        special::ln_gamma(self)
+        self.apart(
+            #[inline(always)]
+            move || special::ln_gamma(self),
+        )
     }
 }
 

@@ -53,6 +53,14 @@ pub(crate) fn ln_1p_square<R: Real>(x: R) -> R {
 /// ln Γ(a + k) − ln Γ(a), for a > 0 and k ≥ 0, without the cancellation of that formula at large a.
 #[inline(always)]
 pub fn ln_rising<R: Real>(a: R, k: R) -> R {
+    a.apart(
+        #[inline(always)]
+        move || stirling_difference(a, k),
+    )
+}
+
+#[inline(always)]
+fn stirling_difference<R: Real>(a: R, k: R) -> R {
     let from = a.constant(STIRLING_FROM);
     let low = a.if_less(from, a + STIRLING_FROM, a);
     let high = low + k;

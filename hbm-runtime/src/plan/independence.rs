@@ -5,7 +5,7 @@ use super::laplace::add_mode;
 use super::{Outcome, Planner, Sampler};
 use crate::Error;
 use crate::density::{Density, Evaluator};
-use crate::diagnostics::pareto_k;
+use crate::diagnostics::{HEAVY_TAIL, pareto_k};
 use crate::gaussian::Survey;
 use crate::random::Batch;
 use crate::sampler::{Alternating, Chains, Mode, Mover, Proposal, Sweep};
@@ -17,9 +17,8 @@ const LEAST_ACCEPTANCE: f64 = 0.2;
 const TURN_ACCEPTANCE: f64 = 0.8;
 const MOST_STEPS: u32 = 24;
 const BURN_IN: usize = 20;
-/// Weights matter when one is this many times the mean, and their tail is too heavy beyond this k.
+/// The weights' tail matters only when one of them is this many times the mean.
 const LARGE_WEIGHT: f64 = 20.0;
-const HEAVY_TAIL: f64 = 0.7;
 
 /// Why the cheap moves were given up.
 type Failure = String;
