@@ -123,9 +123,7 @@ impl<'a> Sheet<'a> {
         if expected > 1 && record.iter().all(|cell| cell.trim().is_empty()) {
             return Ok(());
         }
-        let end = self.reader.position().byte() as usize;
-        // The reader lets a quote that is never closed swallow the rest of the file.
-        if record[found - 1].contains(['\n', '\r']) && !self.text[..end].trim_end().ends_with('"') {
+        if swallows_rows(&self.text[start..self.reader.position().byte() as usize]) {
             return Err(DataError::new(Unreadable, "a quote is opened and never closed"));
         }
         if found != expected {
@@ -133,7 +131,7 @@ impl<'a> Sheet<'a> {
             return Err(DataError::new(Unreadable, message));
         }
         // The reader skips empty lines, which in a table of one column are blank cells.
-        if expected == 1 && self.starts.last().is_some() && follows_empty_line(self.text, start) {
+        if expected == 1 && follows_empty_line(self.text, start) {
             let message = "an empty line comes before this row; fill it in or remove it";
             return Err(DataError::new(Value, message));
         }
@@ -176,6 +174,18 @@ const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 fn line_ends(text: &str) -> usize {
     text.matches(LINE_ENDS).count() - text.matches("\r\n").count()
+}
+
+/// The reader lets a stray quote run on over the lines after it. A row that rightly has several
+/// lines has only quotes that are at the ends of a cell, or doubled.
+fn swallows_rows(row: &str) -> bool {
+    if !row.contains('"') || !row.trim_matches(LINE_ENDS).contains(LINE_ENDS) {
+        return false;
+    }
+    let mut after_closing =
+        row.split('"').skip(2).step_by(2).map(|rest| rest.trim_start_matches(' '));
+    row.matches('"').count() % 2 == 1
+        || after_closing.any(|rest| !rest.is_empty() && !rest.starts_with([',', '\r', '\n']))
 }
 
 fn follows_empty_line(text: &str, start: usize) -> bool {

@@ -54,7 +54,7 @@ fn prove(ranges: &Ranges) -> Result<String, String> {
     for (id, variable) in variables.iter().enumerate() {
         if let Role::Observed(_, law) = &variable.role {
             let why = bound(ranges, id, law, &mut moments)?;
-            reason.extend(["; the likelihood of `", variable.name, "` ", why]);
+            reason.extend(["; the likelihood of `", variable.name, "` ", &why]);
         }
     }
     Ok(reason)
@@ -83,10 +83,10 @@ fn bound<'a>(
     id: VariableId,
     law: &Scalar,
     moments: &mut Moments<'a>,
-) -> Result<&'static str, String> {
+) -> Result<String, String> {
     let variable = &ranges.data.graph().variables[id];
     if let Some((_, why)) = OUTRIGHT.iter().find(|(rule, _)| rule(ranges, variable, law)) {
-        return Ok(why);
+        return Ok((*why).to_owned());
     }
     let Some(mut spike) = Spike::of(ranges, id) else {
         let remedy = if law.family.is::<Uniform>() {
@@ -100,7 +100,11 @@ fn bound<'a>(
         ));
     };
     match TAMING.iter().find(|(rule, _)| rule(&mut spike, moments)) {
-        Some((_, why)) => Ok(why),
+        Some((_, why)) if spike.by_rounding => Ok(format!(
+            "{why} (warning: the fit is exact up to rounding, so the posterior is a spike that may \
+             not be sampled well; check whether the data were computed from the predictors)"
+        )),
+        Some((_, why)) => Ok((*why).to_owned()),
         None => Err(spike.explain()),
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Spike<'a> {
     pub y: &'a [f64],
     pub peak: Peak,
     pub classes: Vec<Class>,
+    /// Whether some class is bounded only because of rounding in its data.
+    pub by_rounding: bool,
 }
 
 /// Rows whose κ are in fixed ratios.
@@ -53,7 +55,7 @@ impl<'a> Spike<'a> {
         let Role::Observed(column, law) = &variable.role else { return None };
         let (shape, y) = (variable.shape, ranges.data.column(*column));
         let peak = Peak::of(ranges, shape, law, y)?;
-        Some(Self { ranges, id, shape, law, y, peak, classes: Vec::new() })
+        Some(Self { ranges, id, shape, law, y, peak, classes: Vec::new(), by_rounding: false })
     }
 
     /// The centre as an affine form, and the function of y that it is compared with.
@@ -145,7 +147,10 @@ pub(super) fn unfittable_rows(spike: &mut Spike, _: &mut Moments) -> bool {
         let design = Design::new(spike.ranges.data, spike.shape, &form);
         let mut witnesses = Witnesses::new(&design, spike.y, link);
         discount(&mut spike.classes, spike.peak.decay, |rows, enough| {
-            witnesses.misses(rows, enough)
+            let misses = witnesses.misses(rows, enough);
+            spike.by_rounding =
+                spike.by_rounding || (misses > 0 && witnesses.only_by_rounding(rows));
+            misses
         });
     }
     spike.classes.is_empty()

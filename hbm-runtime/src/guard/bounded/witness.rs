@@ -15,17 +15,31 @@ const MOST_EXACT_ROWS: usize = 100;
 /// The most misses that are sought in one block of rows. The cost is exponential in this.
 const MOST_MISSES_IN_A_BLOCK: usize = 4;
 
+/// For the warning alone: the last bits of y that count as rounding, and the largest set examined.
+const ROUNDING_BITS: u32 = 10;
+const MOST_EXAMINED_ROWS: usize = 12;
+
 pub(super) struct Witnesses<'a> {
     design: &'a Design,
     y: &'a [f64],
     link: Link,
     keys: Keys,
     echelon: Echelon,
+    /// How many of the last bits of y are not trusted. Proofs trust them all.
+    blur: u32,
 }
 
 impl<'a> Witnesses<'a> {
     pub fn new(design: &'a Design, y: &'a [f64], link: Link) -> Self {
-        Self { design, y, link, keys: design.keys(), echelon: Echelon::new(y.len()) }
+        Self { design, y, link, keys: design.keys(), echelon: Echelon::new(y.len()), blur: 0 }
+    }
+
+    /// Whether every miss among `rows` seems to be within rounding error. It decides no verdict.
+    pub fn only_by_rounding(&mut self, rows: &[u32]) -> bool {
+        self.blur = ROUNDING_BITS;
+        let clear = self.misses(rows, 1) > 0;
+        self.blur = 0;
+        !clear
     }
 
     /// A lower bound on the misses among `rows`. The search stops at `enough`.
@@ -55,8 +69,8 @@ impl<'a> Witnesses<'a> {
         for &row in rows {
             let centre = self.keys.number(row as usize);
             // Adding 0 turns −0 into 0.
-            let count =
-                counts.entry((centre, (self.y[row as usize] + 0.0).to_bits())).or_insert(0u32);
+            let bits = (self.y[row as usize] + 0.0).to_bits() + (1 << self.blur >> 1);
+            let count = counts.entry((centre, bits >> self.blur)).or_insert(0u32);
             let mode = modes.entry(centre).or_insert(0);
             *count += 1;
             misses += usize::from(*count <= *mode);
@@ -122,7 +136,9 @@ impl<'a> Witnesses<'a> {
         columns.sort_unstable();
         columns.dedup();
         let unknowns = columns.len() - 1;
-        if self.link.is_none() && unknowns < set.len() {
+        let counted = self.link.is_none() && unknowns < set.len();
+        let settled = if self.blur == 0 { counted } else { set.len() > MOST_EXAMINED_ROWS };
+        if settled {
             return true;
         }
         if set.len() > MOST_EXACT_ROWS || !self.echelon.spend(4 * set.len().pow(2) * columns.len())
@@ -145,12 +161,22 @@ impl<'a> Witnesses<'a> {
         for (column, entry) in equation.entries {
             row[columns.partition_point(|&other| other < column)] = entry;
         }
-        if let Some(link) = self.link {
-            let error =
-                Interval::point(self.y[set[at] as usize]).unary(link) - Interval::point(response);
+        if self.link.is_some() || self.blur > 0 {
             row.resize(columns.len() + set.len(), Dyadic::default());
-            row[columns.len() + at] = equation.scale * Dyadic::of(error.abs().upper.at);
+            row[columns.len() + at] = equation.scale * Dyadic::of(self.uncertainty(set[at]));
         }
         row
+    }
+
+    /// A bound on the error in a row's response.
+    fn uncertainty(&self, row: u32) -> f64 {
+        let y = Interval::point(self.y[row as usize]);
+        let response = self.response(row);
+        let error = self.link.map_or(y, |link| y.unary(link)) - Interval::point(response);
+        error
+            .abs()
+            .upper
+            .at
+            .max(response.abs() * (f64::EPSILON * f64::from((1u32 << self.blur) - 1)))
     }
 }
