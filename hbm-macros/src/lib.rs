@@ -1,1 +1,34 @@
-//! The compiler behind `hbm_runtime::hierarchical!`.
+//! The compiler behind `hbm_runtime::hierarchical!`. Depend on `hbm-runtime`, not on this crate.
+
+mod check;
+mod differentiate;
+mod emit;
+mod errors;
+mod lower;
+mod model;
+mod parse;
+mod resolve;
+
+use proc_macro2::TokenStream;
+
+use errors::Errors;
+
+/// Compiles a model. The first token is the runtime's `$crate`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn compile(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut tokens = TokenStream::from(input).into_iter();
+    let runtime = tokens.next().into_iter().collect();
+    expand(&runtime, tokens.collect()).into()
+}
+
+fn expand(runtime: &TokenStream, source: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let program = parse::program(source, &mut errors);
+    let model = resolve::model(&program, &mut errors);
+    check::model(&model, &mut errors);
+    if !errors.is_empty() {
+        return emit::stubs(&model, errors);
+    }
+    emit::items(runtime, &lower::model(model))
+}

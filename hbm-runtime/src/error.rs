@@ -35,6 +35,9 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// A draw, a member or a product of kernels does not have the size that it is used at.
+    #[error("{0}")]
+    Mismatch(String),
     /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
     #[error("cannot draw from {distribution}: {reason}")]
     Draw {

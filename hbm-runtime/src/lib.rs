@@ -12,6 +12,7 @@ mod gaussian;
 pub mod graph;
 #[doc(hidden)]
 pub mod guard;
+mod hierarchical;
 pub mod math;
 mod model;
 mod output;
@@ -24,6 +25,7 @@ mod settings;
 mod summary;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
 pub mod typed;
 mod unconstrained;
 
@@ -33,6 +35,8 @@ pub use distributions::{Bound, Distribution, Domain, End, Support};
 pub use error::Error;
 pub use fit::Fit;
 pub use guard::{Evidence, Grade, Verdict};
+#[doc(hidden)]
+pub use hbm_macros::compile as __compile;
 pub use math::Real;
 pub use model::BoundModel;
 pub use output::StanCsv;
@@ -42,5 +46,6 @@ pub use random::{Stream, stream};
 pub(crate) use settings::Rewrites;
 pub use settings::Settings;
 pub use summary::{Health, Problem, Row, Summary};
+pub use typed::{IndexOf, Member, Members, Nested, Parameters, Plate, Values};
 pub use unconstrained::Unconstrained;
 pub use {rand, rand_distr};

@@ -1,23 +1,37 @@
-//! The traits that generated types implement.
+//! The typed face of a model: what generated code implements and calls.
+
+mod draw;
+mod member;
+mod support;
+mod values;
 
 use std::sync::Arc;
 
+pub use draw::{View, read_field, write_fields};
+pub use member::{IndexOf, Member, Members};
+pub use support::{Columns, Facts, column_kind};
+pub use values::{Nested, Values};
+
 use crate::Error;
-use crate::data::Dataset;
+pub use crate::data::{Dataset, Field, Table, read_csv};
 use crate::graph::PlateId;
 
-/// A whole draw of a model's parameters.
+/// One value of every parameter and derived quantity: a model's generated `Draw`.
 pub trait Parameters: Sized {
-    /// The draw at `values[offset..offset + dataset.width()]`.
+    /// The draw at `values[offset..offset + dataset.width()]`. Its fields share the buffer.
     #[doc(hidden)]
     fn from_values(dataset: &Dataset, values: &Arc<Vec<f64>>, offset: usize) -> Self;
-    /// An error if its sizes are not this data's.
+
+    /// The inverse, or an error if its sizes are not this data's.
     #[doc(hidden)]
     fn to_values(&self, dataset: &Dataset) -> Result<Vec<f64>, Error>;
 }
 
-/// A plate of a model.
+/// A generated type that stands for a plate, such as `CountyPlate`.
 pub trait Plate {
+    /// The `Draw` of the model that it belongs to.
+    type Draw;
+
     #[doc(hidden)]
     const ID: PlateId;
 }

@@ -1,0 +1,67 @@
+//! `Data`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::{Emitter, Items, field, number, public_struct};
+use crate::model::{ColumnId, ColumnKind};
+
+impl Emitter<'_> {
+    pub(super) fn data(&self) -> Items {
+        let (runtime, columns) = (self.runtime, &self.model.columns);
+        let fields: Vec<_> = (0..columns.len()).map(|column| self.data_field(column)).collect();
+        let names: Vec<_> = columns.iter().map(|column| column.name.field()).collect();
+        let public = public_struct(
+            "The model's observations, covariates and factors.",
+            quote!(Clone, Debug, PartialEq),
+            &format_ident!("Data"),
+            &fields,
+        );
+        let hidden = quote! {
+            impl Data {
+                /// Reads one long table, whose header names each field and each labelled plate.
+                pub fn read_csv(
+                    path: impl ::core::convert::AsRef<::std::path::Path>,
+                ) -> __Result<Self, #runtime::Error> {
+                    __typed::read_csv(&__GRAPH, path.as_ref()).map(Self::from_table)
+                }
+
+                #[doc(hidden)]
+                pub fn graph() -> &'static __graph::Graph {
+                    &__GRAPH
+                }
+
+                #[doc(hidden)]
+                pub fn into_table(self) -> __typed::Table {
+                    let columns = ::std::vec![#(__typed::Field::into_column(self.#names)),*];
+                    __typed::Table { columns }
+                }
+
+                #[doc(hidden)]
+                pub fn from_table(table: __typed::Table) -> Self {
+                    let mut columns = __typed::Columns::new(table);
+                    Self { #(#names: columns.take()),* }
+                }
+            }
+        };
+        Items { public, hidden }
+    }
+
+    fn data_field(&self, id: ColumnId) -> TokenStream {
+        let (runtime, column) = (self.runtime, &self.model.columns[id]);
+        let element = self.element_type(id);
+        let kind = match self.model.labelled_depth(&column.shape) {
+            0 => column.shape.iter().fold(element, |inner, _| quote!(::std::vec::Vec<#inner>)),
+            keys => {
+                let keys = number(keys);
+                quote!(#runtime::ByLabel<#element, #keys>)
+            }
+        };
+        let what = match column.kind {
+            ColumnKind::Observed(_) => "An observation".to_owned(),
+            ColumnKind::Factor(plate) => format!("A member of {}", self.model.describe(&[plate])),
+            ColumnKind::Real | ColumnKind::Count => "A known value".to_owned(),
+        };
+        field(&column.docs, &self.describe(&what, &column.shape), &column.name.field(), &kind)
+    }
+}

@@ -1,0 +1,40 @@
+//! `Model`.
+
+use quote::quote;
+
+use super::{Emitter, Items, documentation};
+
+impl Emitter<'_> {
+    pub(super) fn model_type(&self) -> Items {
+        let runtime = self.runtime;
+        let docs = documentation(&self.model.docs, "The model, bound to its data.");
+        let public = quote! {
+            #docs
+            #[allow(dead_code)]
+            pub struct Model(#runtime::BoundModel<Draw>);
+        };
+        let hidden = quote! {
+            impl Model {
+                /// Checks the data's shapes and values, and binds the model to them.
+                pub fn new(data: Data) -> __Result<Self, #runtime::Error> {
+                    #runtime::BoundModel::new(&__GRAPH, || data.into_table()).map(Self)
+                }
+            }
+
+            impl ::core::ops::Deref for Model {
+                type Target = #runtime::BoundModel<Draw>;
+
+                fn deref(&self) -> &Self::Target {
+                    &self.0
+                }
+            }
+
+            impl ::core::fmt::Debug for Model {
+                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    formatter.debug_struct("Model").finish_non_exhaustive()
+                }
+            }
+        };
+        Items { public, hidden }
+    }
+}

@@ -1,0 +1,25 @@
+//! What a model with mistakes expands to.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::errors::Errors;
+use crate::model::Model;
+
+/// The errors, and an alias for each type that the model would have had. An alias of an error
+/// accepts every use, so the code that uses the model adds no errors of its own.
+pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
+    let mut errors = errors.into_vec().into_iter().flatten().map(syn::Error::into_compile_error);
+    let first = errors.next();
+    let mut names = BTreeSet::from(["Data", "Draw"].map(String::from));
+    names.extend(model.plates.iter().map(|plate| plate.stem() + "Plate"));
+    let names = names.iter().map(|name| format_ident!("{name}"));
+    quote! {
+        #[doc(hidden)]
+        pub type Model = #first;
+        #(#errors)*
+        #(#[doc(hidden)] #[allow(dead_code, non_camel_case_types)] pub type #names = Model;)*
+    }
+}

@@ -1,0 +1,54 @@
+//! Small helpers that keep generated code short.
+
+use crate::data::{Field, Table, TableColumn};
+use crate::distributions::Value;
+use crate::graph::ColumnKind;
+use crate::{Bound, Distribution, Domain, Support};
+
+/// The kind of a column of `V`s.
+pub const fn column_kind<V: Value>() -> ColumnKind {
+    if V::DISCRETE { ColumnKind::Count } else { ColumnKind::Real }
+}
+
+/// A table's columns, taken one by one as the fields of `Data`.
+pub struct Columns(std::vec::IntoIter<TableColumn>);
+
+impl Columns {
+    /// The columns of a table that was made for this model's graph.
+    pub fn new(table: Table) -> Self {
+        Self(table.columns.into_iter())
+    }
+
+    /// The next field.
+    pub fn take<F: Field>(&mut self) -> F {
+        F::from_column(self.0.next().expect("a table has a column for each field"))
+    }
+}
+
+/// What const assertions check of a user's distribution.
+#[allow(missing_docs)]
+pub struct Facts<const N: usize> {
+    pub support: Support,
+    pub discrete: bool,
+    pub proper: bool,
+    pub domains: [Domain; N],
+    bound: Bound,
+}
+
+impl<const N: usize> Facts<N> {
+    /// Those of `D`.
+    pub const fn of<D: Distribution<N>>() -> Self {
+        let (discrete, proper) = (D::Value::DISCRETE, D::PROPER);
+        Self { support: D::SUPPORT, discrete, proper, domains: D::DOMAINS, bound: D::BOUND }
+    }
+
+    /// Whether some density has the stated bound.
+    pub const fn has_valid_bound(&self) -> bool {
+        !matches!(self.bound, Bound::AtMost(bound) if !(bound > 0.0 && bound.is_finite()))
+    }
+
+    /// Whether the argument at `position` must be a whole number.
+    pub const fn is_count(&self, position: usize) -> bool {
+        matches!(self.domains[position], Domain::Count)
+    }
+}

@@ -1,0 +1,3 @@
+//! The modelling language, from source to typed results.
+
+mod models;
