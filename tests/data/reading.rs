@@ -103,6 +103,20 @@ fn a_bad_cell_is_named_by_file_line_column_and_row() {
 }
 
 #[test]
+fn labels_as_spreadsheets_and_data_frames_save_them() {
+    let table = |a, b| format!("school,y,sigma\n{a},1,1\n{b},2,1\n");
+    assert_eq!(read!(schools, table("10.0", "2")).unwrap().y, [(10, 1.0), (2, 2.0)].into());
+    assert_eq!(read!(schools, table("1.0", "1.5")).unwrap().y.get("1.0"), Some(&1.0));
+    assert_fault(
+        read!(schools, table("A", "Total")),
+        Value,
+        at("school", 2),
+        &["line 3", "totals"],
+    );
+    assert!(read!(schools, table("Total", "A")).is_ok());
+}
+
+#[test]
 fn a_bad_header_is_explained() {
     let fault = |header, column, phrases| {
         assert_fault(read!(schools, format!("{header}\nA,1,1\n")), Header, within(column), phrases)

@@ -48,6 +48,32 @@ impl Cells {
         }
         Ok(())
     }
+
+    /// Settles what only the whole column shows, or says what is wrong with its last cell.
+    pub fn finish(&mut self) -> Result<(), String> {
+        let Values::Label(labels) = &mut self.values else { return Ok(()) };
+        // Data frames save a column of integers as 1.0, 2.0, … once it has been through floats.
+        let integer = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse::<i64>().is_ok();
+        if self.seen.keys().all(|text| integer(text))
+            && self.seen.keys().any(|text| text.ends_with(".0"))
+        {
+            for label in labels.iter_mut() {
+                *label = label.text().trim_end_matches(".0").into();
+            }
+        }
+        match labels.split_last() {
+            Some((last, others)) if is_total(last) && !others.contains(last) => Err(format!(
+                "`{last}` looks like a row of totals; remove it or, if it is a group, move it off the last row"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_total(label: &Label) -> bool {
+    ["total", "totals", "grand total", "sum"]
+        .iter()
+        .any(|word| label.text().eq_ignore_ascii_case(word))
 }
 
 fn real(text: &str) -> Result<f64, String> {

@@ -115,7 +115,11 @@ impl<'a> Sheet<'a> {
                 "there are no rows under the header, so there are no groups",
             ));
         }
-        Ok(())
+        let last = self.rows() - 1;
+        let finished = self.wanted.iter_mut().try_for_each(|Wanted { name, cells, .. }| {
+            cells.finish().map_err(|message| DataError::new(Value, message).at(name, last))
+        });
+        finished.map_err(|error| self.add_line(error))
     }
 
     fn add_row(&mut self, record: &StringRecord, start: usize) -> Result<(), DataError> {
