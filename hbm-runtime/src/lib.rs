@@ -13,12 +13,14 @@ pub mod graph;
 #[doc(hidden)]
 pub mod guard;
 mod hierarchical;
+mod kernel;
 pub mod math;
 mod model;
 mod output;
 mod parallel;
 mod plan;
 mod posterior;
+mod predict;
 mod random;
 mod sampler;
 mod settings;
@@ -37,6 +39,7 @@ pub use fit::Fit;
 pub use guard::{Evidence, Grade, Verdict};
 #[doc(hidden)]
 pub use hbm_macros::compile as __compile;
+pub use kernel::{Follows, Kernel, Product, Then};
 pub use math::Real;
 pub use model::BoundModel;
 pub use output::StanCsv;
@@ -46,6 +49,8 @@ pub use random::{Stream, stream};
 pub(crate) use settings::Rewrites;
 pub use settings::Settings;
 pub use summary::{Health, Problem, Row, Summary};
-pub use typed::{IndexOf, Member, Members, Nested, Parameters, Plate, Values};
+pub use typed::{
+    Generative, IndexOf, Member, Members, ModelKernel, Nested, Parameters, Plate, Source, Values,
+};
 pub use unconstrained::Unconstrained;
 pub use {rand, rand_distr};

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::Fit;
 use crate::typed::Parameters;
@@ -20,11 +21,16 @@ impl<D: Parameters> Posterior<D> {
 
     /// Every draw, chain after chain.
     pub fn draws(&self) -> impl ExactSizeIterator<Item = D> + DoubleEndedIterator {
-        let Fit { dataset, chains, .. } = &self.fit;
-        let length = chains[0].transitions.len();
         (0..self.draw_count()).map(move |draw| {
-            D::from_values(dataset, &chains[draw / length].values, draw % length * dataset.width())
+            let (values, offset) = self.find_draw(draw);
+            D::from_values(&self.dataset, values, offset)
         })
+    }
+
+    /// The values of the chain that a draw is in, and where it starts.
+    pub(crate) fn find_draw(&self, draw: usize) -> (&Arc<Vec<f64>>, usize) {
+        let length = self.chains[0].transitions.len();
+        (&self.chains[draw / length].values, draw % length * self.dataset.width())
     }
 }
 

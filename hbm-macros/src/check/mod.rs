@@ -1,5 +1,7 @@
 //! Rules that a resolved model must meet. Nothing here changes it.
 
+mod kernels;
+
 use proc_macro2::Span;
 
 use crate::errors::Errors;
@@ -22,6 +24,7 @@ pub fn model(model: &Model, errors: &mut Errors) {
     }
     if errors.is_empty() {
         every_plate_has_a_size(model, errors);
+        kernels::rules(model, errors);
     }
 }
 

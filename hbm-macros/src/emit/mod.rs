@@ -8,7 +8,10 @@ mod data;
 mod draw;
 mod expression;
 mod graph;
+mod kernel;
+mod kernel_code;
 mod model;
+mod record;
 mod stubs;
 
 pub use stubs::stubs;
@@ -18,13 +21,14 @@ use quote::{ToTokens, format_ident, quote};
 
 use crate::lower::Lowered;
 use crate::model::catalogue::Measure;
-use crate::model::{ColumnId, ColumnKind, Family, Model, Node, PlateId, Variable};
+use crate::model::{ColumnId, ColumnKind, Family, Kernels, Model, Node, PlateId, Variable};
 
 struct Emitter<'a> {
     /// The path of the runtime crate.
     runtime: &'a TokenStream,
     model: &'a Model,
     lowered: &'a Lowered,
+    kernels: Kernels<'a>,
 }
 
 /// Type definitions, and the code behind them.
@@ -35,9 +39,12 @@ struct Items {
 }
 
 pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
-    let emitter = Emitter { runtime, model: &lowered.model, lowered };
+    let model = &lowered.model;
+    let emitter = Emitter { runtime, model, lowered, kernels: Kernels::of(model) };
     let Items { public, hidden } =
-        [emitter.model_type(), emitter.data(), emitter.draw()].into_iter().collect();
+        [emitter.model_type(), emitter.data(), emitter.draw(), emitter.kernels()]
+            .into_iter()
+            .collect();
     let (graph, expressions) = (emitter.graph(), emitter.expressions());
     let assertions = emitter.assertions();
     quote! {
@@ -103,7 +110,7 @@ impl Emitter<'_> {
     }
 
     fn marker(&self, plate: PlateId) -> Ident {
-        format_ident!("{}Plate", self.model.plates[plate].stem())
+        format_ident!("{}", self.model.plates[plate].marker())
     }
 
     /// `what`, and which plates it runs along.

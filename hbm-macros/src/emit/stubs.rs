@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::errors::Errors;
-use crate::model::Model;
+use crate::model::{Model, Plate, Side};
 
 /// The errors, and an alias for each type that the model would have had. An alias of an error
 /// accepts every use, so the code that uses the model adds no errors of its own.
@@ -14,7 +14,12 @@ pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
     let mut errors = errors.into_vec().into_iter().flatten().map(syn::Error::into_compile_error);
     let first = errors.next();
     let mut names = BTreeSet::from(["Data", "Draw"].map(String::from));
-    names.extend(model.plates.iter().map(|plate| plate.stem() + "Plate"));
+    names.extend(model.plates.iter().map(Plate::marker));
+    for shape in &model.loops {
+        for side in [Side::Prior, Side::Likelihood] {
+            names.extend([side.kernel_name(model, shape), side.record_name(model, shape)]);
+        }
+    }
     let names = names.iter().map(|name| format_ident!("{name}"));
     quote! {
         #[doc(hidden)]

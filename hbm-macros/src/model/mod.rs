@@ -2,8 +2,13 @@
 
 pub mod catalogue;
 mod dag;
+mod kernels;
 
 pub use dag::{Dag, Index, Node, NodeId, Operation};
+
+pub use kernels::{Kernel, Kernels, Read, Side};
+
+use std::collections::BTreeSet;
 
 use heck::ToUpperCamelCase;
 
@@ -20,6 +25,8 @@ pub struct Model {
     pub plates: Vec<Plate>,
     pub columns: Vec<Column>,
     pub variables: Vec<Variable>,
+    /// The plates around each statement, even one with a mistake.
+    pub loops: BTreeSet<Vec<PlateId>>,
     pub dag: Dag,
     /// The Rust constants that nodes refer to.
     pub constants: Vec<syn::Path>,
@@ -106,6 +113,11 @@ impl Plate {
             PlateKind::Fixed { size, .. } => Some(size),
             _ => None,
         }
+    }
+
+    /// The name of the type that stands for it.
+    pub fn marker(&self) -> String {
+        self.stem() + "Plate"
     }
 
     /// What the names of its generated types start with.

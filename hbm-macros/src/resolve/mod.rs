@@ -40,7 +40,10 @@ enum Meaning {
 pub fn model(program: &Program, errors: &mut Errors) -> Model {
     let (declared, plates) = declare::declarations(program, errors);
     let has_data_line = declared.data.is_some();
-    let model = Model { docs: program.docs.clone(), plates, has_data_line, ..Model::default() };
+    let around = |line: &Line| line.loops.iter().map(|&(_, plate)| plate).collect();
+    let loops = declared.lines.iter().map(around).chain([Vec::new()]).collect();
+    let model =
+        Model { docs: program.docs.clone(), plates, loops, has_data_line, ..Model::default() };
     let mut resolver = Resolver {
         declared: &declared,
         inferred: infer::infer(&declared, &model.plates),

@@ -2,15 +2,23 @@
 
 mod draw;
 mod member;
+mod record;
+mod simulate;
 mod support;
 mod values;
+mod wiring;
 
 use std::sync::Arc;
 
 pub use draw::{View, read_field, write_fields};
 pub use member::{IndexOf, Member, Members};
-pub use support::{Columns, Facts, column_kind};
+pub use record::{Packed, Part, Record, Source};
+pub use simulate::{Generative, Stage};
+pub use support::{
+    Columns, Facts, column_kind, draw_as, factor_is_improper, log_density_at, total,
+};
 pub use values::{Nested, Values};
+pub use wiring::{ModelKernel, Wiring};
 
 use crate::Error;
 pub use crate::data::{Dataset, Field, Table, read_csv};

@@ -1,13 +1,42 @@
 //! Small helpers that keep generated code short.
 
 use crate::data::{Field, Table, TableColumn};
-use crate::distributions::Value;
+use crate::density::sum_log_densities;
+use crate::distributions::{Value, draw, log_density};
 use crate::graph::ColumnKind;
-use crate::{Bound, Distribution, Domain, Support};
+use crate::{Bound, Distribution, Domain, Error, Stream, Support};
 
 /// The kind of a column of `V`s.
 pub const fn column_kind<V: Value>() -> ColumnKind {
     if V::DISCRETE { ColumnKind::Count } else { ColumnKind::Real }
+}
+
+/// [`draw`], as the type of the field that it goes in. A latent variable under a mass function
+/// then gets its const assertion's message, and not a type error.
+pub fn draw_as<D: Distribution<N>, const N: usize, V: Value>(
+    arguments: [f64; N],
+    rng: &mut Stream,
+) -> Result<V, Error> {
+    draw::<D, N>(arguments, rng).map(|value| V::from_f64(value.to_f64()))
+}
+
+/// [`log_density`], in the same way.
+pub fn log_density_at<D: Distribution<N>, const N: usize, V: Value>(
+    x: V,
+    arguments: [f64; N],
+) -> f64 {
+    log_density::<D, N>(Value::from_f64(x.to_f64()), arguments)
+}
+
+/// A sum of log densities as a log density: −∞ in place of NaN.
+pub fn total(sum: f64) -> f64 {
+    sum_log_densities([sum])
+}
+
+/// Why a kernel that has a `factor` cannot be sampled.
+pub fn factor_is_improper() -> Error {
+    let reason = "it has a `factor`, so it counts as improper".to_owned();
+    Error::Draw { distribution: "the prior", reason }
 }
 
 /// A table's columns, taken one by one as the fields of `Data`.

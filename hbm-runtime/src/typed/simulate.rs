@@ -1,0 +1,77 @@
+//! Draws parameters and data from the prior, by running each kernel on each of its rows.
+
+use super::{ModelKernel, Packed, Parameters, Wiring};
+use crate::data::{Dataset, Table};
+use crate::graph::Role;
+use crate::{BoundModel, Error, Stream, stream};
+
+/// The generated `Draw`, as the key to the rest of its model.
+pub trait Generative: Parameters {
+    /// The generated `Data`.
+    type Data;
+
+    /// Every kernel, each after those that it reads.
+    #[doc(hidden)]
+    const STAGES: &'static [Stage];
+
+    #[doc(hidden)]
+    fn data(table: Table) -> Self::Data;
+}
+
+/// Takes a kernel's covariates and its source, and gives its target.
+type Sample = fn(&[f64], &[f64], &mut Stream) -> Result<Vec<f64>, Error>;
+
+/// A generated kernel, with its types forgotten.
+pub struct Stage {
+    wiring: Wiring,
+    sample: Sample,
+}
+
+impl Stage {
+    /// That of `K`.
+    pub const fn of<K: ModelKernel>() -> Self {
+        Self {
+            wiring: K::WIRING,
+            sample: |covariates, source, rng| {
+                let mut target = Vec::new();
+                K::unpack(covariates).sample(&Packed::unpack(source), rng)?.put(&mut target);
+                Ok(target)
+            },
+        }
+    }
+}
+
+impl<D: Generative> BoundModel<D> {
+    /// Draws parameters from the prior, and then observations given them. The new data keeps this
+    /// data's plates and covariates, in level order. It fails if the prior is improper.
+    pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error> {
+        let (values, table) = simulate(self.dataset(), D::STAGES, &mut stream(seed))?;
+        Ok((self.complete(values), D::data(table)))
+    }
+}
+
+fn simulate(
+    dataset: &Dataset,
+    stages: &[Stage],
+    rng: &mut Stream,
+) -> Result<(Vec<f64>, Table), Error> {
+    let (mut values, mut simulated) = (vec![0.0; dataset.width()], Vec::new());
+    for Stage { wiring, sample } in stages {
+        let (covariates, sources) =
+            (wiring.covariates(dataset, &simulated), wiring.sources(dataset));
+        let targets = (0..wiring.rows(dataset))
+            .map(|row| sample(&covariates(row), &sources(&values, row), rng))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut targets: Vec<_> = targets.iter().map(|target| target.iter()).collect();
+        for &variable in wiring.target.variables {
+            if let Role::Observed(column, _) = dataset.graph().variables[variable].role {
+                simulated.push((column, targets.iter_mut().map(f64::take).collect()));
+                continue;
+            }
+            for (row, target) in targets.iter_mut().enumerate() {
+                values[wiring.target.slots(dataset, variable, row)].fill_with(|| f64::take(target));
+            }
+        }
+    }
+    Ok((values, dataset.table_with(&simulated)))
+}
