@@ -15,7 +15,7 @@ pub struct Settings {
     pub(crate) draws: usize,
     pub(crate) threads: Option<usize>,
     pub(crate) min_ess: Option<f64>,
-    pub(crate) target_acceptance: f64,
+    pub(crate) target_acceptance: Option<f64>,
     pub(crate) max_depth: u32,
     pub(crate) only_nuts: bool,
     pub(crate) retry: bool,
@@ -44,7 +44,7 @@ impl Default for Settings {
             draws: 1000,
             threads: None,
             min_ess: None,
-            target_acceptance: 0.8,
+            target_acceptance: None,
             max_depth: 10,
             only_nuts: false,
             retry: true,
@@ -80,9 +80,10 @@ impl Settings {
         Self { min_ess: Some(ess), ..self }
     }
 
-    /// The acceptance rate that NUTS tunes its step size to, 0.8 by default.
+    /// The acceptance rate that NUTS tunes its step size to: by default 0.8, or 0.9 where whitened
+    /// variables enter a predictor nonlinearly.
     pub fn target_acceptance(self, target_acceptance: f64) -> Self {
-        Self { target_acceptance, ..self }
+        Self { target_acceptance: Some(target_acceptance), ..self }
     }
 
     /// The most times that NUTS doubles a trajectory, 10 by default.
@@ -139,7 +140,7 @@ impl Settings {
                 "min_ess must be positive",
             ),
             (
-                0.0 < self.target_acceptance && self.target_acceptance < 1.0,
+                self.target_acceptance.is_none_or(|target| 0.0 < target && target < 1.0),
                 "target_acceptance must be between 0 and 1",
             ),
             ((1..=30).contains(&self.max_depth), "max_depth must be from 1 to 30"),

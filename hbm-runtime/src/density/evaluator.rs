@@ -1,14 +1,14 @@
 //! Evaluates a density on one thread, in stages, so that a move can reuse what it has not changed.
 
 use super::{Density, Workspace};
-use crate::gaussian::{BlockState, Slopes};
+use crate::gaussian::{Factorisation, Partition, Slopes};
 use crate::random::Batch;
 
 #[derive(Clone)]
 pub(crate) struct Evaluator<'a> {
     pub density: &'a Density,
     pub workspace: Workspace,
-    pub block: BlockState,
+    pub block: Factorisation,
     /// The part of the log density that z does not change.
     outer: f64,
     white: Vec<f64>,
@@ -25,7 +25,7 @@ impl<'a> Evaluator<'a> {
         Self {
             density,
             workspace: density.workspace(),
-            block: density.block.state(),
+            block: density.block.factorisation(),
             outer: 0.0,
             white,
         }
@@ -69,6 +69,17 @@ impl<'a> Evaluator<'a> {
         finite_or_never(self.outer + log_prior + block.log_likelihood(&mut self.workspace, slopes))
     }
 
+    /// The log density at the current η and `white`, writing each group's part of it to `parts`.
+    pub fn by_group(&mut self, partition: &Partition, white: &[f64], parts: &mut [f64]) -> f64 {
+        let (block, workspace) = (&self.density.block, &mut self.workspace);
+        let log_prior = block.place(&mut self.block, white, workspace);
+        finite_or_never(
+            self.outer
+                + log_prior
+                + block.log_likelihood_by_group(partition, &self.block, workspace, parts),
+        )
+    }
+
     /// The log density at the current η and `white`, and its gradient by `white`.
     pub fn white_gradient(&mut self, white: &[f64], slopes: &mut [f64]) -> f64 {
         self.workspace.gradient.fill(0.0);
@@ -86,12 +97,10 @@ impl<'a> Evaluator<'a> {
         self.enter(hyper, true);
         let log_density =
             if block.exact { self.log_density(white) } else { self.joint(white, Slopes::All) };
-        if block.exact {
-            block.reverse_marginal(&mut self.block, &mut self.workspace);
-        } else {
+        if !block.exact {
             block.pull(&mut self.block, &mut self.workspace, by_white);
-            block.reverse(&mut self.block, &mut self.workspace);
         }
+        block.reverse(&mut self.block, &mut self.workspace);
         for variable in self.density.hyper.iter().rev() {
             let own = variable.coordinates.clone();
             variable.transform.pull(&hyper[own.clone()], &mut self.workspace, &mut by_hyper[own]);

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::gather::Gather;
 use crate::math::lanes::{Chunk, LANES};
 
 /// One input, in the cheapest form that its values allow.
@@ -17,7 +18,7 @@ pub(crate) enum Input {
     /// Consecutive parameters, from this slot on.
     Run(usize),
     /// A parameter for each row.
-    Gather(Vec<u32>),
+    Gather(Gather),
 }
 
 /// `values` in chunks, with `padding` after the last.
@@ -44,7 +45,7 @@ impl Input {
         } else if slots.iter().zip(first..).all(|(&slot, next)| slot == next) {
             Self::Run(first as usize)
         } else {
-            Self::Gather(slots)
+            Self::Gather(Gather::new(slots))
         }
     }
 
@@ -63,7 +64,7 @@ impl Input {
             Self::Fixed(_) | Self::Data(_) => None,
             Self::Slot(slot) => Some(*slot),
             Self::Run(first) => Some(first + row),
-            Self::Gather(slots) => Some(slots[row] as usize),
+            Self::Gather(gather) => Some(gather.slots[row] as usize),
         }
     }
 
@@ -102,11 +103,7 @@ impl Input {
         let (filled, padding) = buffer.as_flattened_mut().split_at_mut(rows.len());
         match self {
             Self::Run(first) => filled.copy_from_slice(&values[first + rows.start..][..rows.len()]),
-            Self::Gather(slots) => {
-                for (value, &slot) in filled.iter_mut().zip(&slots[rows]) {
-                    *value = values[slot as usize];
-                }
-            }
+            Self::Gather(gather) => gather.load(rows, values, filled),
             _ => return,
         }
         padding.fill(filled[filled.len() - 1]);
@@ -123,11 +120,7 @@ impl Input {
                     *sum += slope;
                 }
             }
-            Self::Gather(slots) => {
-                for (&slot, slope) in slots[rows].iter().zip(by_row) {
-                    gradient[slot as usize] += slope;
-                }
-            }
+            Self::Gather(gather) => gather.scatter(rows.start, by_row, gradient),
         }
     }
 }

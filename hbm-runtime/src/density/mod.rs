@@ -6,6 +6,7 @@
 mod conjugate;
 mod correlation;
 mod evaluator;
+mod gather;
 mod input;
 mod operand;
 mod pointwise;
@@ -16,6 +17,7 @@ mod workspace;
 pub(crate) use conjugate::{Conjugate, Pair};
 pub(crate) use correlation::factor_slot;
 pub(crate) use evaluator::Evaluator;
+pub(crate) use gather::Gather;
 pub(crate) use input::{Input, total};
 pub(crate) use operand::{Buffers, Operand, sized};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
@@ -93,7 +95,9 @@ impl Density {
                 vectors.extend(VectorTerm::of(dataset, id));
             }
             let Some(whole) = Term::of(dataset, id).filter(|term| term.rows > 0) else { continue };
-            let (rows, term) = (whole.rows, merge(whole));
+            // Continuous values seldom tie, and finding those that do costs a sort.
+            let (rows, term) =
+                (whole.rows, if whole.family.discrete { merge(whole) } else { whole });
             merged.extend((term.rows < rows).then_some((id, term.rows)));
             let mut reads =
                 variable.formulas().into_iter().flat_map(|formula| graph.reads(formula));

@@ -9,8 +9,8 @@ use crate::data::Dataset;
 use crate::graph::{Code, Columns, Formula, Node, PlateId, VariableId};
 use crate::math::lanes::{Chunk, LANES};
 
-/// Rows in a block: a formula's columns then stay in the first-level cache.
-const BLOCK_ROWS: usize = 256;
+/// Rows in a block: a formula's columns then stay in the second-level cache.
+pub(super) const BLOCK_ROWS: usize = 2048;
 
 /// The blocks of `rows` rows. Their fixed size fixes the order of every sum.
 pub(crate) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
@@ -153,11 +153,18 @@ impl Operand {
         buffers: &mut Buffers,
         gradient: &mut [f64],
     ) {
-        for (input, slope) in self.inputs.iter().zip(self.slopes_at(row, values, seed, buffers)) {
-            if let Some(slot) = input.slot(row) {
-                gradient[slot] += slope;
-            }
+        for (slot, slope) in self.parameters(row, self.slopes_at(row, values, seed, buffers)) {
+            gradient[slot] += slope;
         }
+    }
+
+    /// The slots that it reads on one row, each with its input's entry of `slopes`.
+    #[inline]
+    pub fn parameters(&self, row: usize, slopes: &[f64]) -> impl Iterator<Item = (usize, f64)> {
+        self.inputs
+            .iter()
+            .zip(slopes)
+            .filter_map(move |(input, &slope)| Some((input.slot(row)?, slope)))
     }
 
     /// `seed` times its derivative by each input, on one row.
@@ -239,7 +246,7 @@ impl Operand {
         }
     }
 
-    /// Its value on each of the first `out.len()` rows.
+    /// Its value on each row.
     pub fn evaluate(&self, values: &[f64], buffers: &mut Buffers, out: &mut [f64]) {
         if self.uniform {
             return out.fill(self.at(0, values, buffers));
@@ -257,7 +264,7 @@ impl Operand {
         out
     }
 
-    /// Adds its gradient, with a seed for each of the first rows.
+    /// Adds its gradient, with a seed for each row.
     pub fn pull(&self, values: &[f64], seeds: &[f64], buffers: &mut Buffers, gradient: &mut [f64]) {
         if self.is_known() {
             return;

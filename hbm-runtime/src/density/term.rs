@@ -1,10 +1,11 @@
 //! One distribution summed over rows: the unit that a log density is made of.
 
+use super::gather::Gather;
 use super::input::{Input, chunked};
 use super::operand::{Operand, blocks, chunks_of, sized};
 use super::workspace::Workspace;
 use crate::data::Dataset;
-use crate::distributions::family::{Block, MAX_ARITY};
+use crate::distributions::family::{Block, MAX_ARITY, ROW_VALUES};
 use crate::distributions::{
     Binomial, BinomialLogit, Distribution, KnownDfStudentT, PoissonLog, StudentT, Support,
 };
@@ -90,9 +91,7 @@ impl Term {
         };
         let mut order: Vec<u32> = (0..self.rows as u32).collect();
         order.sort_unstable_by(compare);
-        let mut groups: Vec<&[u32]> = order.chunk_by(|a, b| compare(a, b).is_eq()).collect();
-        // In the data's order, neighbours are less likely to add to one sum and wait on each other.
-        groups.sort_by_cached_key(|group| group.iter().min().copied());
+        let groups: Vec<&[u32]> = order.chunk_by(|a, b| compare(a, b).is_eq()).collect();
         let kept: Vec<u32> = groups.iter().map(|group| group[0]).collect();
         let sums = |input: &Input| -> Vec<f64> {
             let sum = |group: &&[u32]| group.iter().map(|&row| input.at(row as usize, &[])).sum();
@@ -142,6 +141,30 @@ impl Term {
                 let seeds = &slopes[k * weights.len()..][..weights.len()];
                 self.operands[k].pull_block(&rows, values, seeds, &mut buffers[k], gradient);
             }
+        }
+        sum
+    }
+
+    /// The log density, adding what varies of each row's to its group's entry of `parts`.
+    pub fn evaluate_by_group(
+        &self,
+        workspace: &mut Workspace,
+        groups: &Gather,
+        parts: &mut [f64],
+    ) -> f64 {
+        let level = workspace.level();
+        let Workspace { values, buffers, slopes, .. } = workspace;
+        let mut sum = self.constant;
+        for rows in blocks(self.rows) {
+            let weights = &self.weights[chunks_of(&rows)];
+            let (operands, by_row) =
+                (&load(&self.operands, &rows, values, buffers), sized(slopes, weights.len()));
+            sum += (self.family.block)(
+                level,
+                &Block { operands, weights, wanted: ROW_VALUES },
+                by_row,
+            );
+            groups.scatter(rows.start, by_row.as_flattened(), parts);
         }
         sum
     }

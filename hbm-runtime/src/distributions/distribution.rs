@@ -52,6 +52,10 @@ pub trait Distribution<const N: usize>: 'static {
     /// Whether the density integrates to 1.
     const PROPER: bool = true;
 
+    /// A bit for each argument that is often the same on every row, a case that is compiled apart.
+    #[doc(hidden)]
+    const OFTEN_SHARED: u32 = 0;
+
     /// Its family, if this crate has compiled that already.
     #[doc(hidden)]
     const COMPILED: Option<crate::graph::Family> = None;
@@ -75,6 +79,14 @@ pub trait Distribution<const N: usize>: 'static {
     #[inline(always)]
     fn log_constant<R: Real>(x: R, _arguments: [R; N]) -> R {
         x.constant(0.0)
+    }
+
+    /// Another part that it leaves out, though not of the derivatives: one that depends only on the
+    /// arguments that are often shared.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn log_shared<R: Real>(like: R, _arguments: [R; N]) -> R {
+        like.constant(0.0)
     }
 
     /// The rest of the log density, and at least the derivatives whose bits are set in `wanted`:
@@ -118,7 +130,9 @@ macro_rules! log_density_from_partials {
     ($arity:literal) => {
         #[inline(always)]
         fn log_density<R: Real>(x: R, arguments: [R; $arity]) -> R {
-            Self::partials(x, arguments, 0).value + Self::log_constant(x, arguments)
+            Self::partials(x, arguments, 0).value
+                + Self::log_shared(x, arguments)
+                + Self::log_constant(x, arguments)
         }
     };
 }

@@ -17,6 +17,9 @@ use crate::{Error, Stream};
 /// The most arguments that a distribution may have.
 pub(crate) const MAX_ARITY: usize = 8;
 
+/// Wanted of a block in place of derivatives: a column of the rows' weighted log densities.
+pub(crate) const ROW_VALUES: u32 = 1 << 31;
+
 /// Everything in a [`Distribution`], as a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Family(pub(crate) &'static Functions);
@@ -129,7 +132,7 @@ fn scalar_partials<D: Distribution<N>, const N: usize>(operands: &mut [f64], wan
     let partials = D::partials(x, arguments, wanted);
     operands[..N].copy_from_slice(&partials.by);
     operands[N] = partials.by_x;
-    confine::<D, _, N>(partials.value, x, arguments)
+    confine::<D, _, N>(partials.value + D::log_shared(x, arguments), x, arguments)
 }
 
 fn curvature<D: Distribution<N>, const N: usize>(
@@ -157,17 +160,44 @@ fn block_constant<D: Distribution<N>, const N: usize>(level: Level, block: &Bloc
 #[inline(always)]
 fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
     simd: S,
+    block: &Block<'_>,
+    slopes: &mut [Chunk],
+) -> f64 {
+    let is_shared = |k: usize| D::OFTEN_SHARED >> k & 1 == 0 || block.operands[k].len() == 1;
+    if D::OFTEN_SHARED != 0 && (0..N).all(is_shared) {
+        sum_rows::<D, S, N>(simd, block, D::OFTEN_SHARED, slopes)
+    } else {
+        sum_rows::<D, S, N>(simd, block, 0, slopes)
+    }
+}
+
+/// What depends only on the arguments whose bits are set in `shared` is computed once.
+#[inline(always)]
+fn sum_rows<D: Distribution<N>, S: Simd, const N: usize>(
+    simd: S,
     &Block { operands, weights, wanted }: &Block<'_>,
+    shared: u32,
     slopes: &mut [Chunk],
 ) -> f64 {
     let columns: [_; N] = from_fn(|k| operands[k]);
-    let mut total = Lanes::splat(simd, 0.0);
+    let (first, mut total) = (load_row(simd, &columns, 0), Lanes::splat(simd, 0.0));
+    let of_first = D::log_shared(total, first);
     for (at, weight) in weights.iter().enumerate() {
-        let weight = Lanes::load(simd, weight);
-        let (x, arguments) =
-            (Lanes::broadcast(simd, operands[N], at), load_row(simd, &columns, at));
-        let partials = D::partials(x, arguments, wanted);
-        total = confine::<D, _, N>(partials.value, x, arguments).times_plus(weight, total);
+        let (weight, x) = (Lanes::load(simd, weight), Lanes::broadcast(simd, operands[N], at));
+        let mut arguments = load_row(simd, &columns, at);
+        for k in 0..N {
+            if shared >> k & 1 == 1 {
+                arguments[k] = first[k];
+            }
+        }
+        let partials = D::partials(x, arguments, wanted & !ROW_VALUES);
+        let value =
+            partials.value + if shared == 0 { D::log_shared(x, arguments) } else { of_first };
+        let value = weight.times_or_zero(confine::<D, _, N>(value, x, arguments));
+        total = total + value;
+        if wanted == ROW_VALUES {
+            slopes[at] = value.chunk();
+        }
         for k in 0..N {
             if wanted >> k & 1 == 1 {
                 slopes[k * weights.len() + at] = (partials.by[k] * weight).chunk();

@@ -20,14 +20,21 @@ impl Distribution<2> for Normal {
     const DOMAINS: [Domain; 2] = [Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 2] = ["mean", "sd"];
 
+    const OFTEN_SHARED: u32 = 0b10;
+
     compiled_here!(Normal, 2);
     log_density_from_partials!(2);
+
+    #[inline(always)]
+    fn log_shared<R: Real>(_: R, [_, sd]: [R; 2]) -> R {
+        -sd.ln() - LN_SQRT_2PI
+    }
 
     #[inline(always)]
     fn partials<R: Real>(x: R, [mean, sd]: [R; 2], _: u32) -> Partials<R, 2> {
         let inverse = sd.recip();
         let z = (x - mean) * inverse;
-        let value = z * z * -0.5 - sd.ln() - LN_SQRT_2PI;
+        let value = z * z * -0.5;
         Partials { value, by_x: -z * inverse, by: [z * inverse, (z * z - 1.0) * inverse] }
     }
 
@@ -49,9 +56,14 @@ impl Distribution<1> for HalfNormal {
     log_density_from_partials!(1);
 
     #[inline(always)]
+    fn log_shared<R: Real>(x: R, [sd]: [R; 1]) -> R {
+        Normal::log_shared(x, [x, sd]) + LN_2
+    }
+
+    #[inline(always)]
     fn partials<R: Real>(x: R, [sd]: [R; 1], wanted: u32) -> Partials<R, 1> {
         let whole = Normal::partials(x, [x.constant(0.0), sd], wanted << 1);
-        Partials { value: whole.value + LN_2, by_x: whole.by_x, by: [whole.by[1]] }
+        Partials { value: whole.value, by_x: whole.by_x, by: [whole.by[1]] }
     }
 
     fn sample([sd]: [f64; 1], rng: &mut Stream) -> f64 {
@@ -74,6 +86,11 @@ impl Distribution<2> for LogNormal {
 
     compiled_here!(LogNormal, 2);
     log_density_from_partials!(2);
+
+    #[inline(always)]
+    fn log_shared<R: Real>(x: R, arguments: [R; 2]) -> R {
+        Normal::log_shared(x, arguments)
+    }
 
     #[inline(always)]
     fn partials<R: Real>(x: R, arguments: [R; 2], wanted: u32) -> Partials<R, 2> {

@@ -37,6 +37,8 @@ impl Distribution<3> for KnownDfStudentT {
     const SUPPORT: Support = StudentT::SUPPORT;
     const DOMAINS: [Domain; 3] = StudentT::DOMAINS;
 
+    const OFTEN_SHARED: u32 = 0b101;
+
     compiled_here!(KnownDfStudentT, 3);
     log_density_from_partials!(3);
 
@@ -46,11 +48,16 @@ impl Distribution<3> for KnownDfStudentT {
     }
 
     #[inline(always)]
+    fn log_shared<R: Real>(_: R, [.., scale]: [R; 3]) -> R {
+        -scale.ln()
+    }
+
+    #[inline(always)]
     fn partials<R: Real>(x: R, [df, location, scale]: [R; 3], _: u32) -> Partials<R, 3> {
         let root = df.sqrt();
         let inverse = (root * scale).recip();
         let z = (x - location) * inverse;
-        let value = (df + 1.0) * -0.5 * ln_1p_square(z) - scale.ln();
+        let value = (df + 1.0) * -0.5 * ln_1p_square(z);
         let pull = (df + 1.0) * z / z.times_plus(z, x.constant(1.0));
         let by = [x.constant(0.0), pull * inverse, (pull * z - 1.0) * (root * inverse)];
         Partials { value, by_x: -by[1], by }

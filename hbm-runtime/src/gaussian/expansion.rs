@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::membership::Member;
-use crate::density::{Buffers, Operand};
+use crate::density::Buffers;
 
 pub(super) struct Expansion {
     /// For each slot, its stretch of `entries`.
@@ -24,7 +24,9 @@ impl Expansion {
             for (row, slot) in member.slots.clone().enumerate() {
                 let slopes = member.mean.slopes_at(row, values, 1.0, buffers);
                 row_entries.clear();
-                row_entries.extend(expansion.row(&member.mean, row, slopes));
+                for (parent, slope) in member.mean.parameters(row, slopes) {
+                    row_entries.extend(expansion.of(parent).map(|(slot, by)| (slot, slope * by)));
+                }
                 let start = expansion.entries.len() as u32;
                 expansion.entries.push((slot as u32, 1.0));
                 // Merging repeats keeps a deep hierarchy's expansions from doubling at each level.
@@ -43,18 +45,5 @@ impl Expansion {
     pub fn of(&self, slot: usize) -> impl Iterator<Item = (usize, f64)> {
         let Range { start, end } = self.ranges[slot];
         self.entries[start as usize..end as usize].iter().map(|&(slot, by)| (slot as usize, by))
-    }
-
-    /// One row of the design matrix, from an operand's derivatives by its inputs. Slots may repeat.
-    #[inline]
-    pub fn row(
-        &self,
-        operand: &Operand,
-        row: usize,
-        slopes: &[f64],
-    ) -> impl Iterator<Item = (usize, f64)> {
-        let reads = operand.inputs.iter().zip(slopes);
-        let reads = reads.filter_map(move |(input, &slope)| Some((input.slot(row)?, slope)));
-        reads.flat_map(|(slot, slope)| self.of(slot).map(move |(slot, by)| (slot, slope * by)))
     }
 }

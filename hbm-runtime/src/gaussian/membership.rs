@@ -36,6 +36,11 @@ impl Member {
         let mean = bind(0).unwrap_or(Input::Fixed(0.0).into());
         Self { variable: id, slots: dataset.slots(id), mean, sd: bind(1), correlation }
     }
+
+    /// Whether its innovations' prior depends on no parameter.
+    pub fn has_known_prior(&self) -> bool {
+        self.correlation.is_none() && self.sd.as_ref().is_none_or(Operand::is_known)
+    }
 }
 
 /// The variables with Normal or flat priors that reach other priors only through the means of such

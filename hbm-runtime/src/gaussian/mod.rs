@@ -6,20 +6,26 @@
 //! affects only speed. For a Normal likelihood it is no approximation, and z integrates out.
 
 mod arithmetic;
+mod arrangement;
 mod arrow;
 mod expansion;
 mod layer;
 mod layout;
+mod leaf;
 mod membership;
+mod partition;
+mod products;
 mod scale;
 mod survey;
 
 use fearless_simd::Level;
 
+pub(crate) use arrow::Factorisation;
 pub(crate) use membership::gaussian_variables;
+pub(crate) use partition::Partition;
 pub(crate) use survey::Survey;
 
-use self::arrow::{Arrow, ArrowState};
+use self::arrangement::{Arrangement, Design};
 use self::expansion::Expansion;
 use self::layout::Layout;
 use self::membership::{Member, nonlinear_reads};
@@ -63,13 +69,6 @@ pub(crate) enum Slopes {
     All,
 }
 
-/// One thread's factorisation of the block.
-#[derive(Clone)]
-pub(crate) struct BlockState {
-    arrows: Vec<ArrowState>,
-    weight: f64,
-}
-
 impl Block {
     /// The block of `variables`, approximating the likelihood by nothing: they start non-centred.
     /// `likelihood` has the terms of the observations that read them.
@@ -102,11 +101,15 @@ impl Block {
         }
         let rows_of =
             |at: &Predictor| (&likelihood[at.term].operands[at.operand], likelihood[at.term].rows);
-        let expansion =
-            Expansion::new(&members, &vec![1.0; slots], &mut Buffers::new(Level::new()));
-        let operands: Vec<_> = predictors.iter().map(rows_of).collect();
-        let layout = Layout::new(dataset, &members, &operands, (&expansion, &in_block));
-        let precisions = layout.arrows[0].border.precision.iter();
+        let design = Design {
+            predictors: predictors.iter().map(rows_of).collect(),
+            expansion: Expansion::new(&members, &vec![1.0; slots], &mut Buffers::new(Level::new())),
+            in_block: &in_block,
+            linear: predictors.iter().all(|predictor| predictor.affine),
+        };
+        let arrangement = Arrangement::new(dataset, &members, &design);
+        let (layout, complete) = (Layout::new(&arrangement, slots), arrangement.complete);
+        let precisions = layout.arrow.border.precision.iter();
         let of_precision =
             |&precision: &f64| if precision > 0.0 { 0.5 * precision.ln() } else { LN_SQRT_2PI };
         let mut block = Self {
@@ -120,7 +123,7 @@ impl Block {
             ..Self::default()
         };
         block.noise = block.shared_noise(graph, &observed);
-        block.exact = block.is_gaussian(graph, &observed);
+        block.exact = complete && block.is_gaussian(graph, &observed);
         block
     }
 
@@ -161,37 +164,37 @@ impl Block {
             let formulas = graph.variables[member.variable].formulas();
             formulas.first().is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
         };
-        self.layout.complete
-            && observed.iter().all(normal)
-            && self.predictors.iter().all(|predictor| predictor.affine)
-            && self.members.iter().all(has_affine_mean)
+        observed.iter().all(normal) && self.is_linear() && self.members.iter().all(has_affine_mean)
     }
 
     pub fn dimension(&self) -> usize {
-        self.layout.arrows.iter().map(Arrow::dimension).sum()
+        self.layout.arrow.dimension()
+    }
+
+    /// Whether every predictor is affine in the parameters.
+    pub fn is_linear(&self) -> bool {
+        self.predictors.iter().all(|predictor| predictor.affine)
     }
 
     pub fn variables(&self) -> impl Iterator<Item = VariableId> {
         self.members.iter().map(|member| member.variable)
     }
 
-    /// The plates that are eliminated group by group, the first with a border of this size.
-    pub fn arrangement(&self) -> (&[Shape], usize) {
-        (&self.layout.shapes, self.layout.arrows.first().map_or(0, |arrow| arrow.border.dims()))
+    /// The plates that are eliminated group by group, and the size of the border.
+    pub fn arrangement(&self) -> (impl Iterator<Item = Shape>, usize) {
+        (self.layout.arrow.leaves.iter().map(|leaf| leaf.shape), self.layout.arrow.border.dims())
     }
 
     /// About how many chunk operations a factorisation takes.
     pub fn factorisation_cost(&self) -> usize {
-        let of_arrow = |arrow: &Arrow| {
-            let (groups, border) = (&arrow.groups, arrow.border.dims());
-            groups.units * groups.dims() * (20 + groups.width().pow(2) / 2)
-                + border * border * (8 + border / 16)
-        };
-        self.layout.arrows.iter().map(of_arrow).sum()
+        let forms = self.layout.arrow.leaves.iter().map(|leaf| &leaf.form);
+        let of_leaves = forms.map(|form| form.units * form.dims() * (20 + form.width().pow(2) / 2));
+        let border = self.layout.arrow.border.dims();
+        of_leaves.sum::<usize>() + border * border * (8 + border / 16)
     }
 
-    pub fn state(&self) -> BlockState {
-        BlockState { arrows: self.layout.arrows.iter().map(Arrow::state).collect(), weight: 1.0 }
+    pub fn factorisation(&self) -> Factorisation {
+        self.layout.arrow.factorisation()
     }
 
     fn noise_weight(&self, workspace: &mut Workspace) -> f64 {
@@ -203,47 +206,48 @@ impl Block {
     }
 
     /// Factorises at the workspace's η. Returns the log Jacobian, with the prior's constant.
-    pub fn factorise(&self, state: &mut BlockState, workspace: &mut Workspace) -> f64 {
-        if !self.layout.scales.iter().all(|scale| scale.fill(workspace, &mut state.arrows)) {
+    pub fn factorise(&self, state: &mut Factorisation, workspace: &mut Workspace) -> f64 {
+        if self.members.is_empty() {
+            return 0.0;
+        }
+        if !self.layout.scales.iter().all(|scale| scale.fill(workspace, state)) {
             return f64::NEG_INFINITY;
         }
         state.weight = self.noise_weight(workspace);
-        let of_arrow = |(arrow, own): (&Arrow, _)| {
-            arrow.factorise(workspace.level(), own, &workspace.values, state.weight)
-        };
         self.prior_constant
-            + self.layout.arrows.iter().zip(&mut state.arrows).map(of_arrow).sum::<f64>()
+            + self.layout.arrow.factorise(workspace.level(), state, &workspace.values)
     }
 
     /// What an exact block adds to `factorise` when it is integrated out.
-    pub fn marginal(&self, state: &BlockState) -> f64 {
-        let Some(arrow) = self.layout.arrows.first() else { return 0.0 };
+    pub fn marginal(&self, state: &Factorisation) -> f64 {
+        if self.members.is_empty() {
+            return 0.0;
+        }
         let of_noise =
-            if self.noise.is_some() { 0.5 * self.observations * state.weight.ln() } else { 0.0 };
-        self.likelihood_constant + of_noise + arrow.peak(&state.arrows[0])
+            self.noise.as_ref().map_or(0.0, |_| 0.5 * self.observations * state.weight.ln());
+        self.likelihood_constant + of_noise + self.layout.arrow.peak(state)
     }
 
     /// About how far rounding may move `marginal`.
-    pub fn rounding_error(&self, state: &BlockState) -> f64 {
-        let squares = self.layout.arrows.first().and_then(|arrow| arrow.link_curvature.last());
+    pub fn rounding_error(&self, state: &Factorisation) -> f64 {
+        let squares = self.layout.arrow.link_curvature.last();
         f64::EPSILON * state.weight * squares.map_or(0.0, |squares| squares.abs())
     }
 
     /// Sets the block's variables from z, and returns their log prior.
     pub fn place(
         &self,
-        state: &mut BlockState,
-        mut white: &[f64],
+        state: &mut Factorisation,
+        white: &[f64],
         workspace: &mut Workspace,
     ) -> f64 {
-        let mut log_prior = -LN_SQRT_2PI * white.len() as f64;
-        for (arrow, state) in self.layout.arrows.iter().zip(&mut state.arrows) {
-            let own;
-            (own, white) = white.split_at(arrow.dimension());
-            log_prior += arrow.place(workspace.level(), state, own, &mut workspace.values);
+        if self.members.is_empty() {
+            return 0.0;
         }
+        let log_prior =
+            self.layout.arrow.place(workspace.level(), state, white, &mut workspace.values);
         self.add_means(workspace);
-        log_prior
+        log_prior - LN_SQRT_2PI * white.len() as f64
     }
 
     /// Turns the innovations in the block's slots into its variables.
@@ -276,13 +280,8 @@ impl Block {
     }
 
     /// The last point placed, in coordinates whose log prior is minus half their sum of squares.
-    pub fn deviations(&self, state: &BlockState) -> Vec<f64> {
-        self.layout
-            .arrows
-            .iter()
-            .zip(&state.arrows)
-            .flat_map(|(arrow, state)| arrow.deviations(state))
-            .collect()
+    pub fn deviations(&self, state: &Factorisation) -> Vec<f64> {
+        self.layout.arrow.deviations(state)
     }
 
     pub fn log_likelihood(&self, workspace: &mut Workspace, slopes: Slopes) -> f64 {
@@ -295,12 +294,7 @@ impl Block {
     }
 
     /// The gradient by z, from the workspace's gradient by the block's variables.
-    pub fn pull(
-        &self,
-        state: &mut BlockState,
-        workspace: &mut Workspace,
-        mut by_white: &mut [f64],
-    ) {
+    pub fn pull(&self, state: &mut Factorisation, workspace: &mut Workspace, by_white: &mut [f64]) {
         let level = workspace.level();
         let Workspace { values, gradient, buffers: [buffers, ..], spare, .. } = workspace;
         for member in self.members.iter().rev().filter(|member| !member.mean.is_known()) {
@@ -308,39 +302,23 @@ impl Block {
             seeds.copy_from_slice(&gradient[member.slots.clone()]);
             member.mean.pull(values, seeds, buffers, gradient);
         }
-        for (arrow, state) in self.layout.arrows.iter().zip(&mut state.arrows) {
-            let own;
-            (own, by_white) = by_white.split_at_mut(arrow.dimension());
-            arrow.pull(level, state, gradient, own);
-        }
+        self.layout.arrow.pull(level, state, gradient, by_white);
     }
 
-    /// After `pull`, adds the gradient by η that passes through the factorisation.
-    pub fn reverse(&self, state: &mut BlockState, workspace: &mut Workspace) {
+    /// Adds the gradient by η that passes through the factorisation: of the marginal if the block is
+    /// exact, and else of the point that was last placed and pulled.
+    pub fn reverse(&self, state: &mut Factorisation, workspace: &mut Workspace) {
+        if self.members.is_empty() {
+            return;
+        }
         let level = workspace.level();
-        let of_arrow =
-            |(arrow, own): (&Arrow, _)| arrow.reverse(level, own, &mut workspace.gradient);
-        let by_ln_weight = self.layout.arrows.iter().zip(&mut state.arrows).map(of_arrow).sum();
-        self.pull_noise(by_ln_weight, workspace);
-        self.layout.scales.iter().for_each(|scale| scale.pull(workspace, &state.arrows));
-    }
-
-    /// Adds the gradient of `factorise` and `marginal`.
-    pub fn reverse_marginal(&self, state: &mut BlockState, workspace: &mut Workspace) {
-        self.layout
-            .arrows
-            .iter()
-            .zip(&mut state.arrows)
-            .for_each(|(arrow, state)| arrow.pull_peak(state));
-        self.pull_noise(0.5 * self.observations, workspace);
-        self.reverse(state, workspace);
-    }
-
-    fn pull_noise(&self, by_ln_weight: f64, workspace: &mut Workspace) {
         let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
+        let by_ln_weight = self.layout.arrow.reverse(level, state, self.exact, gradient);
         if let Some(noise) = &self.noise {
-            let seed = -2.0 * by_ln_weight / noise.at(0, values, buffers);
-            noise.pull_at(0, values, seed, buffers, gradient);
+            let by_ln_noise =
+                -2.0 * by_ln_weight - if self.exact { self.observations } else { 0.0 };
+            noise.pull_at(0, values, by_ln_noise * state.weight.sqrt(), buffers, gradient);
         }
+        self.layout.scales.iter().for_each(|scale| scale.pull(workspace, state));
     }
 }

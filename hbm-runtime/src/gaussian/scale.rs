@@ -1,6 +1,6 @@
 //! Fills Λ from one member's standard deviations and correlation, and differentiates that.
 
-use super::arrow::ArrowState;
+use super::arrow::Factorisation;
 use super::membership::Member;
 use crate::density::{Operand, Workspace, sized};
 use crate::math::lanes::LANES;
@@ -10,8 +10,8 @@ pub(super) struct Scale {
     sd: Operand,
     /// How many of the sd's rows are needed.
     rows: usize,
-    arrow: usize,
-    in_groups: bool,
+    /// None for the border.
+    leaf: Option<usize>,
     entries: Vec<Entry>,
 }
 
@@ -27,11 +27,10 @@ impl Scale {
     /// `diagonal` pairs rows of the member with places on Λ's diagonal.
     pub fn new(
         member: &Member,
-        arrow: usize,
-        in_groups: bool,
+        leaf: Option<usize>,
         diagonal: impl Iterator<Item = (usize, usize)>,
     ) -> Option<Self> {
-        let stride = if in_groups { LANES } else { 1 };
+        let stride = if leaf.is_some() { LANES } else { 1 };
         let size = member.correlation.map_or(1, |(_, size)| size);
         let of_row = |(row, place): (usize, usize)| {
             let k = row % size;
@@ -43,17 +42,23 @@ impl Scale {
         };
         let entries: Vec<Entry> = diagonal.flat_map(of_row).collect();
         let rows = entries.iter().map(|entry| entry.row as usize + 1).max()?;
-        Some(Self { sd: member.sd.clone()?, rows, arrow, in_groups, entries })
+        Some(Self {
+            sd: member.sd.as_ref()?.pick(&(0..rows as u32).collect::<Vec<_>>()),
+            rows,
+            leaf,
+            entries,
+        })
     }
 
     /// False if an sd is negative or NaN.
-    pub fn fill(&self, workspace: &mut Workspace, states: &mut [ArrowState]) -> bool {
+    pub fn fill(&self, workspace: &mut Workspace, state: &mut Factorisation) -> bool {
         let Workspace { values, buffers: [buffers, ..], spare, .. } = workspace;
         let sds = sized(spare, self.rows);
         self.sd.evaluate(values, buffers, sds);
-        let ArrowState { groups, border, .. } = &mut states[self.arrow];
-        let scale =
-            if self.in_groups { groups.scale.as_flattened_mut() } else { &mut border.scale };
+        let scale = match self.leaf {
+            Some(leaf) => state.leaves[leaf].scale.as_flattened_mut(),
+            None => &mut state.border.scale,
+        };
         for &Entry { row, slot, place } in &self.entries {
             scale[place as usize] =
                 sds[row as usize] * slot.map_or(1.0, |slot| values[slot as usize]);
@@ -61,13 +66,14 @@ impl Scale {
         sds.iter().all(|&sd| sd >= 0.0)
     }
 
-    pub fn pull(&self, workspace: &mut Workspace, states: &[ArrowState]) {
+    pub fn pull(&self, workspace: &mut Workspace, state: &Factorisation) {
         let Workspace { values, gradient, buffers: [buffers, ..], spare, .. } = workspace;
         let (sds, seeds) = sized(spare, 2 * self.rows).split_at_mut(self.rows);
         self.sd.evaluate(values, buffers, sds);
         seeds.fill(0.0);
-        let ArrowState { groups, border, .. } = &states[self.arrow];
-        let slopes = if self.in_groups { groups.by_scale.as_flattened() } else { &border.by_scale };
+        let slopes = self
+            .leaf
+            .map_or(&state.border.by_scale[..], |leaf| state.leaves[leaf].by_scale.as_flattened());
         for &Entry { row, slot, place } in &self.entries {
             let slope = slopes[place as usize];
             seeds[row as usize] += slope * slot.map_or(1.0, |slot| values[slot as usize]);

@@ -4,8 +4,11 @@
 use super::Block;
 use super::expansion::Expansion;
 use super::layout::{Layout, Place};
+use super::products::Products;
 use crate::density::{Buffers, Term, Workspace};
-use crate::math::lanes::LANES;
+
+/// A row's averaged curvature is at least this share of its positive stand-in.
+const LEAST_SHARE: f64 = 0.05;
 
 /// Sums over the points visited. Slopes and curvatures are divided by the noise's weight.
 pub(crate) struct Survey {
@@ -22,7 +25,9 @@ pub(crate) struct Survey {
 }
 
 struct PredictorSums {
+    /// By row: a positive stand-in for the curvature, and the curvature itself.
     curvature: Vec<f64>,
+    signed: Vec<f64>,
     /// Row by row, curvature times the derivative by each input. Empty if those are constant.
     slopes: Vec<f64>,
 }
@@ -33,7 +38,11 @@ impl Survey {
             let term = &block.likelihood[predictor.term];
             let inputs =
                 if predictor.affine { 0 } else { term.operands[predictor.operand].inputs.len() };
-            PredictorSums { curvature: vec![0.0; term.rows], slopes: vec![0.0; term.rows * inputs] }
+            PredictorSums {
+                curvature: vec![0.0; term.rows],
+                signed: vec![0.0; term.rows],
+                slopes: vec![0.0; term.rows * inputs],
+            }
         };
         let zeros = vec![0.0; block.layout.places.len()];
         Self {
@@ -92,6 +101,7 @@ impl PredictorSums {
             }
             let share = term.weights.as_flattened()[row] / weight;
             self.curvature[row] += share * curvature;
+            self.signed[row] -= share * second;
             squares += share * slope * (slope / curvature);
             if !self.slopes.is_empty() {
                 let slopes = operand.slopes_at(row, values, share * curvature, buffers);
@@ -114,13 +124,7 @@ impl Block {
         let mut offsets: Vec<f64> = survey.position.iter().map(|sum| sum * share).collect();
         self.recentre(&mut offsets);
         let expansion = Expansion::new(&self.members, &survey.values, buffers);
-        let mut sums = Accumulator {
-            layout: &mut self.layout,
-            offsets,
-            links: Vec::new(),
-            groups: Vec::new(),
-        };
-        sums.clear();
+        let mut sums = Products::new(&mut self.layout, &expansion, offsets);
         let mut averages = Vec::new();
         for (predictor, surveyed) in self.predictors.iter().zip(&survey.predictors) {
             let operand = &self.likelihood[predictor.term].operands[predictor.operand];
@@ -137,14 +141,17 @@ impl Block {
                     );
                     &averages
                 };
-                sums.add_row(expansion.row(operand, row, slopes), curvature * share);
+                // One point's curvature may be negative, where an average over many is what fits best.
+                let averaged = surveyed.signed[row].max(LEAST_SHARE * curvature);
+                let curvature = if survey.points > 1 { averaged } else { curvature };
+                sums.add_row(operand.parameters(row, slopes), curvature * share);
             }
         }
         for (slot, &slope) in survey.gradient.iter().enumerate().filter(|(_, slope)| **slope != 0.0)
         {
-            expansion.of(slot).for_each(|(slot, by)| sums.add_slope(slot, by * slope * share));
+            sums.add_slope(slot, slope * share);
         }
-        if let Some(corner) = self.layout.arrows[0].link_curvature.last_mut() {
+        if let Some(corner) = self.layout.arrow.link_curvature.last_mut() {
             *corner += survey.residual_squares;
         }
         self.likelihood_constant = survey.constant;
@@ -153,8 +160,8 @@ impl Block {
     /// Measures the givens, and the border's variables whose priors are known, from their surveyed
     /// means. Data far from 0 would otherwise cancel in the cross-products.
     fn recentre(&mut self, offsets: &mut [f64]) {
-        let Layout { arrows, places, .. } = &mut self.layout;
-        for (slot, centre) in &mut arrows[0].givens {
+        let Layout { arrow, places, .. } = &mut self.layout;
+        for (slot, centre) in &mut arrow.givens {
             *centre = std::mem::take(&mut offsets[*slot]);
         }
         for slot in self
@@ -164,103 +171,8 @@ impl Block {
             .flat_map(|member| member.slots.clone())
         {
             if let Place::Link(link) = places[slot] {
-                arrows[0].border.centre[link as usize] = std::mem::take(&mut offsets[slot]);
+                arrow.border.centre[link as usize] = std::mem::take(&mut offsets[slot]);
             }
         }
-    }
-}
-
-struct Accumulator<'a> {
-    layout: &'a mut Layout,
-    /// By slot, where the approximation is taken, from the centre.
-    offsets: Vec<f64>,
-    /// One row's entries.
-    links: Vec<(usize, f64)>,
-    groups: Vec<GroupEntry>,
-}
-
-#[derive(Clone, Copy)]
-struct GroupEntry {
-    /// The arrow and the group.
-    unit: (u16, u32),
-    dim: usize,
-    slope: f64,
-    offset: f64,
-}
-
-impl Accumulator<'_> {
-    fn clear(&mut self) {
-        for arrow in &mut self.layout.arrows {
-            arrow.group_curvature.fill([0.0; LANES]);
-            arrow.link_curvature.fill(0.0);
-        }
-    }
-
-    /// Adds a row's outer product. The links and one group of the first arrow stay together; any
-    /// other group has an outer product of its own, which keeps the sum positive semidefinite.
-    fn add_row(&mut self, entries: impl Iterator<Item = (usize, f64)>, curvature: f64) {
-        let Self { layout, offsets, links, groups } = self;
-        links.clear();
-        groups.clear();
-        let mut fitted = 0.0;
-        entries.for_each(|(slot, slope)| match layout.places[slot] {
-            Place::Nowhere => {}
-            Place::Link(link) => {
-                links.push((link as usize, slope));
-                fitted += slope * offsets[slot];
-            }
-            Place::Group { arrow, dim, group } => {
-                groups.push(GroupEntry {
-                    unit: (arrow, group),
-                    dim: dim.into(),
-                    slope,
-                    offset: offsets[slot],
-                });
-            }
-        });
-        let fit = |unit| {
-            groups
-                .iter()
-                .filter(|entry| entry.unit == unit)
-                .map(|entry| entry.slope * entry.offset)
-                .sum::<f64>()
-        };
-        let joined = groups.iter().map(|entry| entry.unit).find(|unit| unit.0 == 0);
-        let count = layout.arrows[0].groups.links;
-        links.push((count - 1, fitted + joined.map_or(0.0, fit)));
-        for &(link, slope) in &*links {
-            let row = &mut layout.arrows[0].link_curvature[link * count..][..count];
-            links.iter().for_each(|&(other, by)| row[other] += curvature * slope * by);
-        }
-        for entry in &*groups {
-            let (arrow, by) = (&mut layout.arrows[entry.unit.0 as usize], curvature * entry.slope);
-            let (dims, lane) = (arrow.groups.dims(), entry.unit.1 as usize % LANES);
-            let row = arrow.group_row(entry.unit.1 as usize, entry.dim);
-            for other in groups.iter().filter(|other| other.unit == entry.unit) {
-                row[other.dim][lane] += by * other.slope;
-            }
-            if Some(entry.unit) == joined {
-                links.iter().for_each(|&(link, slope)| row[dims + link][lane] += by * slope);
-            } else {
-                row[row.len() - 1][lane] += by * fit(entry.unit);
-            }
-        }
-    }
-
-    fn add_slope(&mut self, slot: usize, slope: f64) {
-        let arrows = &mut self.layout.arrows;
-        let count = arrows[0].groups.links;
-        match self.layout.places[slot] {
-            Place::Nowhere => return,
-            Place::Link(link) => {
-                arrows[0].link_curvature[link as usize * count + count - 1] += slope;
-                arrows[0].link_curvature[(count - 1) * count + link as usize] += slope;
-            }
-            Place::Group { arrow, dim, group } => {
-                let row = arrows[arrow as usize].group_row(group as usize, dim.into());
-                row[row.len() - 1][group as usize % LANES] += slope;
-            }
-        }
-        arrows[0].link_curvature[count * count - 1] += 2.0 * slope * self.offsets[slot];
     }
 }

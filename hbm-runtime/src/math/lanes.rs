@@ -38,6 +38,35 @@ impl<S: Simd> Lanes<S> {
         Self::load(simd, &column[at.min(column.len() - 1)])
     }
 
+    /// Chunk `at` of a plain slice, filled up with `padding`.
+    #[inline(always)]
+    pub fn part(simd: S, values: &[f64], at: usize, padding: f64) -> Self {
+        let rest = &values[at * LANES..];
+        if let Some(chunk) = rest.first_chunk() {
+            return Self::load(simd, chunk);
+        }
+        let mut chunk = [padding; LANES];
+        for (lane, entry) in chunk.iter_mut().enumerate() {
+            *entry = rest.get(lane).copied().unwrap_or(padding);
+        }
+        Self::load(simd, &chunk)
+    }
+
+    /// Writes as much of chunk `at` as a plain slice has.
+    #[inline(always)]
+    pub fn store_part(self, values: &mut [f64], at: usize) {
+        let rest = &mut values[at * LANES..];
+        if let Some(whole) = rest.first_chunk_mut() {
+            *whole = self.chunk();
+            return;
+        }
+        for (lane, entry) in self.chunk().into_iter().enumerate() {
+            if let Some(value) = rest.get_mut(lane) {
+                *value = entry;
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn splat(simd: S, value: f64) -> Self {
         Self(f64x8::splat(simd, value))

@@ -16,10 +16,12 @@ const LARGEST_DENSE: usize = 100;
 /// From a Laplace fit or a pilot run; from a guess; and after a run that went wrong.
 const FROM_FIT: Schedule = Schedule { windows: &[30, 70], last: 60 };
 const FROM_GUESS: Schedule = Schedule { windows: &[10, 15, 25, 50, 100, 200], last: 100 };
-const PILOT: Schedule = Schedule { windows: &[10, 15, 25], last: 10 };
-const SURVEYED_DRAWS: [usize; 2] = [25, 50];
+const PILOT: Schedule = Schedule { windows: &[8, 12], last: 6 };
+const PILOT_DEPTH: u32 = 7;
+const SURVEYED_DRAWS: [usize; 3] = [10, 25, 60];
+const USUAL_TARGET: f64 = 0.8;
 /// The acceptance targets after a run with divergences.
-const CAREFUL_TARGETS: [f64; 2] = [0.95, 0.99];
+const CAREFUL_TARGETS: [f64; 3] = [0.9, 0.96, 0.99];
 
 impl Planner<'_> {
     pub(super) fn sample_by_nuts(
@@ -27,73 +29,76 @@ impl Planner<'_> {
         starts: &Starts,
         modes: &[Mode],
     ) -> Result<Outcome, Error> {
-        self.pilot_block(starts, modes)?;
-        let first = self.settings.target_acceptance;
-        let mut careful =
-            CAREFUL_TARGETS.into_iter().filter(|&target| target > first && self.settings.retry);
-        let (mut target, mut schedule) =
-            (first, if modes.is_empty() { FROM_GUESS } else { FROM_FIT });
+        // A product of parameters makes curved ridges, which the usual steps seldom get through.
+        let usual = if self.density.block.is_linear() { USUAL_TARGET } else { CAREFUL_TARGETS[0] };
+        let asked = self.settings.target_acceptance.unwrap_or(usual);
+        let careful =
+            CAREFUL_TARGETS.into_iter().filter(|&target| target > asked && self.settings.retry);
+        let mut targets = std::iter::once(asked).chain(careful).peekable();
+        let mut schedule =
+            if modes.first().is_some_and(Mode::has_spread) { FROM_FIT } else { FROM_GUESS };
         loop {
             let (batches, density, max_depth) =
                 (self.batches(), &self.density, self.settings.max_depth);
+            let target = targets.next().unwrap_or(asked);
             let mut chains =
                 Chains::start(batches, self.dataset.width(), self.parallel, |number, batch| {
-                    let mut chain = begin(
-                        density,
-                        starts,
-                        modes.get(number % modes.len().max(1)),
-                        max_depth,
-                        batch,
-                    )?;
+                    let mode = modes.get(number % modes.len().max(1));
+                    let mut chain = begin(density, starts, mode, max_depth, batch)?;
                     chain.warm_up(schedule, target, batch);
-                    Ok(chain)
+                    Ok::<_, Error>(chain)
                 })?;
+            chains.stop_at_divergence = targets.peek().is_some();
             chains.extend(self.settings.draws)?;
             self.mix(&mut chains)?;
-            match (chains.divergences(), careful.next()) {
-                (divergences @ 1.., Some(next)) => {
-                    self.plan.note(format!(
-                        "A run of NUTS was discarded, because it had {divergences} divergences."
-                    ));
-                    (target, schedule) = (next, FROM_GUESS);
-                }
-                _ => {
-                    let mut plan = self.plan.clone();
-                    plan.describe_nuts(density, target);
-                    return self.finish(chains, plan);
-                }
+            if !(chains.stop_at_divergence && chains.diverged()) {
+                let mut plan = self.plan.clone();
+                plan.describe_nuts(density, target);
+                return self.finish(chains, plan);
+            }
+            self.plan.note(format!("A run of NUTS at an acceptance rate of {target} was discarded, because it had a divergence."));
+            if target >= CAREFUL_TARGETS[1] {
+                schedule = FROM_GUESS;
             }
         }
     }
 
-    /// Refits the block's approximation to short runs. An exact one needs only a point to be
-    /// expanded around, and not even that once a mode is known.
-    fn pilot_block(&mut self, starts: &Starts, modes: &[Mode]) -> Result<(), Error> {
+    /// Refits the block's approximation to short runs from `mode`, or from a guess. Returns a Normal
+    /// fitted to the last run's η, whose covariance is left out if the run was too short for it.
+    pub(super) fn pilot_block(
+        &mut self,
+        starts: &Starts,
+        mode: Option<&Mode>,
+    ) -> Result<Mode, Error> {
         let (size, dimension) = (self.density.hyper_dimension(), self.density.block.dimension());
-        if dimension == 0 || (self.density.block.exact && !modes.is_empty()) {
-            return Ok(());
-        }
-        let (batch, max_depth) = (&mut self.batch, self.settings.max_depth);
-        let mut hyper = None;
-        for draws in SURVEYED_DRAWS {
-            let mut pilot =
-                begin(&self.density, starts, hyper.as_ref().or(modes.first()), max_depth, batch)?;
-            pilot.warm_up(PILOT, 0.8, batch);
-            let mut survey = Survey::new(&self.density.block);
-            for _ in (0..draws).filter(|_| !self.density.block.exact) {
-                pilot.advance(batch);
-                survey.visit(&self.density.block, &mut pilot.visit(batch).workspace);
+        let (batch, max_depth) = (&mut self.batch, self.settings.max_depth.min(PILOT_DEPTH));
+        let mut run = |mode: Option<&Mode>, draws: usize| {
+            let mut pilot = begin(&self.density, starts, mode, max_depth, batch)?;
+            pilot.warm_up(PILOT, USUAL_TARGET, batch);
+            let (mut survey, mut points) = (Survey::new(&self.density.block), Vec::new());
+            for _ in 0..draws {
+                let t = pilot.advance(batch);
+                points.extend_from_slice(&pilot.point()[..size]);
+                if !self.density.block.exact {
+                    survey.visit(&self.density.block, &mut pilot.visit(batch).workspace);
+                }
             }
-            let point = pilot.into_metric().origin[..size].to_vec();
+            let last = pilot.point()[..size].to_vec();
             if self.density.block.exact {
-                approximate_block(&mut self.density, &point, &vec![0.0; dimension]);
-                secure_marginal(&mut self.density, &point);
+                approximate_block(&mut self.density, &last, &vec![0.0; dimension]);
+                secure_marginal(&mut self.density, &last);
             } else {
                 self.density.block.approximate(&survey);
             }
-            hyper = modes.is_empty().then(|| Mode { point, log_density: 0.0, lower: Vec::new() });
-        }
-        Ok(())
+            let spread = (4 * size <= draws).then(|| Mode::of_draws(&points, draws)).flatten();
+            Ok::<_, Error>(spread.unwrap_or(Mode {
+                point: last,
+                log_density: 0.0,
+                lower: Vec::new(),
+            }))
+        };
+        let first = run(mode, SURVEYED_DRAWS[0])?;
+        SURVEYED_DRAWS[1..].iter().try_fold(first, |mode, &draws| run(Some(&mode), draws))
     }
 }
 
@@ -122,7 +127,7 @@ fn begin<'a>(
             *x += crate::math::dense::dot(row, &noise);
         }
         let shape = dense(&|| {
-            if mode.lower.is_empty() {
+            if !mode.has_spread() {
                 unit()
             } else {
                 DMatrix::from_row_slice(size, size, &mode.lower)

@@ -8,8 +8,8 @@ use crate::sampler::{Mode, Proposal};
 
 const MOST_ROUNDS: usize = 10;
 /// The wide tail's share while the proposal is rough, and in the end.
-const EARLY_DEFENCE: f64 = 0.08;
-const FINAL_DEFENCE: f64 = 0.025;
+const EARLY_DEFENCE: f64 = 0.25;
+const FINAL_DEFENCE: f64 = 0.1;
 
 struct Round {
     points: Vec<f64>,

@@ -9,6 +9,7 @@ mod laplace;
 mod newton;
 mod report;
 mod start;
+mod tuning;
 
 pub use report::{Plan, Sampler};
 
@@ -21,7 +22,7 @@ use crate::sampler::{Chain, Chains, Mode, Mover, slowness};
 use crate::{Error, Settings, stream};
 
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
-const MOST_SLOWNESS: f64 = 3.2;
+const MOST_SLOWNESS: f64 = 2.9;
 const LONGEST_STRIDE: usize = 4;
 /// `min_ess` gives up at this many draws in each chain for each effective draw.
 const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
@@ -76,13 +77,20 @@ impl<'a> Planner<'a> {
     fn sample(mut self) -> Result<Outcome, Error> {
         let starts = Starts::new(self.dataset, &self.density);
         let mut modes = self.find_modes(&starts)?;
+        let piloted = modes.is_empty() && self.density.block.dimension() > 0;
+        if piloted {
+            modes.push(self.pilot_block(&starts, None)?);
+        }
         // NUTS cannot move when nothing is left to move.
         let wants_nuts = self.settings.only_nuts && self.density.dimension() > 0;
-        if !modes.is_empty()
+        if modes.first().is_some_and(Mode::has_spread)
             && !wants_nuts
             && let Some(outcome) = self.try_independence(&mut modes)?
         {
             return Ok(outcome);
+        }
+        if !piloted && !self.density.block.exact {
+            self.pilot_block(&starts, modes.first())?;
         }
         self.sample_by_nuts(&starts, &modes)
     }
@@ -91,6 +99,10 @@ impl<'a> Planner<'a> {
     fn find_modes(&mut self, starts: &Starts) -> Result<Vec<Mode>, Error> {
         for _ in 0..2 {
             let start = starts.best(&self.density, 6, &mut self.batch)?;
+            // A product of parameters can trade one factor for the other, so its mode is atypical.
+            if !self.density.block.is_linear() {
+                break;
+            }
             if let Some(first) = laplace::first_mode(&mut self.density, &start) {
                 let modes = laplace::all_modes(&self.density, first, starts, &mut self.batch);
                 laplace::secure_marginal(&mut self.density, &modes[0].point);
@@ -119,7 +131,7 @@ impl<'a> Planner<'a> {
                 .chain(whitened)
                 .map(|id| dataset.slots(id))
         };
-        while self.settings.retry && chains.divergences() == 0 {
+        while self.settings.retry && !chains.diverged() {
             match slowness(&chains.values(), dataset.width(), moved()) {
                 Some(slowness) if slowness > MOST_SLOWNESS && chains.stride >= LONGEST_STRIDE => {
                     return Ok(false);
@@ -137,6 +149,7 @@ impl<'a> Planner<'a> {
             plan.note(format!("Mixing was slow, so each draw is {} transitions.", chains.stride));
         }
         if let Some(wanted) = self.settings.min_ess {
+            chains.stop_at_divergence = false;
             let longest =
                 (MOST_DRAWS_PER_EFFECTIVE * wanted / self.settings.chains as f64) as usize;
             while let (length, reached) =

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::data::Dataset;
 use crate::density::{Density, Pair};
 use crate::graph::VariableId;
-use crate::sampler::Sweep;
+use crate::sampler::{InnerMove, Sweep};
 
 /// How a model is sampled: the rewrites that were applied, then the moves that were chosen.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub enum Sampler {
     Direct,
     /// Independence Metropolis on the few parameters that are not integrated out.
     Independence,
-    /// Independence Metropolis on the hyperparameters, and Hamiltonian flow on whitened variables.
+    /// Independence Metropolis on the hyperparameters, alternating with a move on whitened variables.
     Alternating,
     /// The No-U-Turn sampler.
     Nuts,
@@ -70,17 +70,16 @@ impl Plan {
 
     fn describe_block(&mut self, dataset: &Dataset, density: &Density) {
         let (block, graph) = (&density.block, dataset.graph());
+        if block.dimension() == 0 {
+            return;
+        }
         let (shapes, border) = block.arrangement();
-        let Some((main, apart)) = shapes.split_first() else { return };
-        let plate = |shape: &[usize]| shape.last().map(|&plate| graph.plates[plate].name);
+        let plates = listed(shapes.filter_map(|shape| Some(graph.plates[*shape.last()?].name)));
         let fate = if block.exact { "integrated out, then drawn exactly" } else { "whitened" };
         let mut step =
             format!("The Gaussian block of {} is {fate}", names(dataset, block.variables()));
-        if let Some(main) = plate(main) {
-            step += &format!(", group by group along `{main}`, with {border} shared");
-        }
-        for name in apart.iter().filter_map(|shape| plate(shape)) {
-            step += &format!("; `{name}` is too large to share, and is whitened apart");
+        if !plates.is_empty() {
+            step += &format!(", group by group along {plates}, with {border} shared");
         }
         self.note(step + ".");
     }
@@ -90,7 +89,7 @@ impl Plan {
         dataset: &Dataset,
         density: &Density,
         sampler: Sampler,
-        sweep: Sweep,
+        sweep: &Sweep,
         modes: usize,
     ) {
         self.sampler = sampler;
@@ -103,10 +102,11 @@ impl Plan {
                 times(sweep.jumps)
             ));
         }
-        match sampler {
-            Sampler::Direct => self.note("Nothing else is left, so the draws are independent.".to_owned()),
-            Sampler::Alternating => self.note(format!("Hamiltonian flow turns the whitened variables by a quarter, taking the gradient {}.", times(sweep.steps))),
-            _ => {}
+        match &sweep.inner {
+            InnerMove::None if sampler == Sampler::Direct => self.note("Nothing else is left, so the draws are independent.".to_owned()),
+            InnerMove::None => {}
+            InnerMove::Turn(steps) => self.note(format!("Hamiltonian flow turns the whitened variables by a quarter, taking the gradient {}.", times(*steps))),
+            InnerMove::Groupwise(_) => self.note("Independence Metropolis also moves the whitened variables: the shared ones together, and each group on its own.".to_owned()),
         }
     }
 
@@ -127,8 +127,11 @@ fn times(count: u32) -> String {
 }
 
 fn names(dataset: &Dataset, variables: impl IntoIterator<Item = VariableId>) -> String {
-    let quoted = |id: VariableId| format!("`{}`", dataset.graph().variables[id].name);
-    let names: Vec<String> = variables.into_iter().map(quoted).collect();
+    listed(variables.into_iter().map(|id| dataset.graph().variables[id].name))
+}
+
+fn listed(names: impl Iterator<Item = &'static str>) -> String {
+    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     match names.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => names.concat(),

@@ -8,7 +8,7 @@ use rand::Rng;
 use super::Stream;
 use crate::distributions::{Beta, Distribution};
 use crate::math::Real;
-use crate::math::lanes::{Chunk, LANES, Lanes};
+use crate::math::lanes::{LANES, Lanes};
 use crate::math::polynomial;
 
 /// Below this, a Gamma draw may underflow, and a Beta of two such shapes would be 0 / 0.
@@ -47,51 +47,45 @@ impl Batch {
 
     /// Fills `out` with standard Normals.
     pub fn normals(&mut self, out: &mut [f64]) {
-        generating!(self, generator => for out in out.chunks_mut(LANES) {
-            store(generator.normal(), out);
+        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
+            generator.normal().store_part(out, at);
+        })
+    }
+
+    /// Fills `out` with numbers between 0 and 1.
+    pub fn uniforms(&mut self, out: &mut [f64]) {
+        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
+            generator.uniform().store_part(out, at);
+        })
+    }
+
+    /// Fills `out` with factors that each make a Normal vector a Student-t of 2 degrees of freedom.
+    pub fn student_spreads(&mut self, out: &mut [f64]) {
+        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
+            (-generator.uniform().ln()).sqrt().recip().store_part(out, at);
         })
     }
 
     pub fn gammas(&mut self, shapes: &[f64], rates: &[f64], out: &mut [f64]) {
-        generating!(self, generator => for (at, out) in out.chunks_mut(LANES).enumerate() {
-            let simd = generator.simd;
-            let draw = generator.gamma(load(simd, shapes, at)) / load(simd, rates, at);
-            store(draw.max(draw.constant(f64::MIN_POSITIVE)), out);
+        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
+            let draw = generator.gamma(generator.shapes(shapes, at)) / generator.shapes(rates, at);
+            draw.max(draw.constant(f64::MIN_POSITIVE)).store_part(out, at);
         })
     }
 
     pub fn betas(&mut self, a: &[f64], b: &[f64], out: &mut [f64]) {
         let mut any_tiny = false;
-        generating!(self, generator => for (at, out) in out.chunks_mut(LANES).enumerate() {
-            let (a, b) = (load(generator.simd, a, at), load(generator.simd, b, at));
+        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
+            let (a, b) = (generator.shapes(a, at), generator.shapes(b, at));
             any_tiny |= a.max(b).any_less(SMALLEST_SAFE_SHAPE);
             let (first, second) = (generator.gamma(a), generator.gamma(b));
-            store(Beta::interior(first / (first + second)), out);
+            Beta::interior(first / (first + second)).store_part(out, at);
         });
         for k in (0..out.len()).take_while(|_| any_tiny) {
             if a[k].max(b[k]) < SMALLEST_SAFE_SHAPE {
                 out[k] = Beta::sample([a[k], b[k]], &mut self.stream);
             }
         }
-    }
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f64], at: usize) -> Lanes<S> {
-    let rest = &values[at * LANES..];
-    if let Some(chunk) = rest.first_chunk() {
-        return Lanes::load(simd, chunk);
-    }
-    let mut padded: Chunk = [100.0; LANES];
-    padded[..rest.len()].copy_from_slice(rest);
-    Lanes::load(simd, &padded)
-}
-
-#[inline(always)]
-fn store<S: Simd>(lanes: Lanes<S>, out: &mut [f64]) {
-    match out.first_chunk_mut() {
-        Some(whole) => *whole = lanes.chunk(),
-        None => out.copy_from_slice(&lanes.chunk()[..out.len()]),
     }
 }
 
@@ -144,6 +138,12 @@ impl<S: Simd> Generator<S> {
         radius * cosine
     }
 
+    /// Padded with a shape whose draws are seldom rejected.
+    #[inline(always)]
+    fn shapes(&self, shapes: &[f64], at: usize) -> Lanes<S> {
+        Lanes::part(self.simd, shapes, at, 100.0)
+    }
+
     /// Marsaglia and Tsang's (2000) method, repeated until every lane has accepted.
     #[inline(always)]
     fn gamma(&mut self, shape: Lanes<S>) -> Lanes<S> {
@@ -151,16 +151,20 @@ impl<S: Simd> Generator<S> {
         let d = shape.if_less(one, shape + 1.0, shape) - 1.0 / 3.0;
         let spread = (d * 9.0).sqrt().recip();
         // Negative while a lane has no draw. An invalid shape gives NaN, and never waits.
-        let mut draw = zero * spread - 1.0;
+        let mut draw = zero * spread * d - 1.0;
         while draw.any_less(0.0) {
             let (x, u) = (self.normal(), self.uniform());
             let step = x * spread;
             let cube = (step + 1.0) * (step + 1.0) * (step + 1.0);
-            // ln v + 1 − v, written so that it does not cancel at large shapes.
-            let gap = (step.ln_1p() - step) * 3.0 - step * step * (step + 3.0);
-            let ratio = d.times_plus(gap, x * x * 0.5).exp();
-            let accepted = u.if_less(ratio, d * cube, -one);
-            draw = draw.if_less(zero, d.if_less(d.constant(1e20), accepted, d * cube), draw);
+            // The log ratio is 3d times the remainder of ln(1 + step) after three terms, which is at
+            // least −step⁴ / (4 min(1, 1 + step)). That bound nearly always decides.
+            let (square, base) = (step * step, (step + 1.0).min(one));
+            let mut margin = (-u + 1.0) * base - square * square * (d * 0.75);
+            if margin.any_less(0.0) {
+                let remainder = step.ln_1p() - step + square * (-step / 3.0 + 0.5);
+                margin = margin.if_less(zero, (remainder * d * 3.0).exp() - u, margin);
+            }
+            draw = draw.if_less(zero, zero.if_less(margin, d * cube, -one), draw);
         }
         if shape.any_less(1.0) {
             // Gamma(a) = Gamma(a + 1) · U^(1/a).

@@ -16,6 +16,8 @@ pub(crate) struct Schedule {
 /// Windows this short are still far from the bulk, where long trajectories are wasted.
 const SHORT_WINDOW: usize = 25;
 const SHORT_DEPTH: u32 = 7;
+/// The metric does not need the small steps that avoid a rare divergence.
+const WINDOW_ACCEPTANCE: f64 = 0.85;
 
 impl Nuts<'_> {
     pub fn warm_up(&mut self, schedule: Schedule, target_acceptance: f64, batch: &mut Batch) {
@@ -24,7 +26,7 @@ impl Nuts<'_> {
             self.max_depth =
                 if length <= SHORT_WINDOW { max_depth.min(SHORT_DEPTH) } else { max_depth };
             let mut window = Window::new(&self.target.metric);
-            self.tune_step(length, target_acceptance, batch, |chain| {
+            self.tune_step(length, target_acceptance.min(WINDOW_ACCEPTANCE), batch, |chain| {
                 window.add(&chain.current.position, &chain.current.slopes)
             });
             self.change_metric(|metric| metric.refit(&window));

@@ -1,35 +1,52 @@
-//! Independence Metropolis on η with z fixed, alternating with Hamiltonian flow on z with η fixed.
-//! Where the block is integrated out there is no z, and only the first move is made.
+//! Independence Metropolis on η with z fixed, alternating with a move on z with η fixed. Where the
+//! block is integrated out there is no z, and only the first move is made.
 
-use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use rand::RngExt;
 
-use super::{DIVERGENT_ENERGY, Mover, Proposal, Transition};
+use super::groupwise::Groupwise;
+use super::turn::Turn;
+use super::{Mover, Proposal, Transition};
 use crate::density::{Density, Evaluator};
-use crate::math::dense::dot;
+use crate::gaussian::Partition;
 use crate::random::Batch;
 
 /// What one transition is made of.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sweep {
     /// Independence moves on η.
     pub jumps: u32,
-    /// Gradients in a quarter turn of z.
-    pub steps: u32,
+    pub inner: InnerMove,
+}
+
+/// The move on z.
+#[derive(Clone, Debug)]
+pub(crate) enum InnerMove {
+    None,
+    /// A quarter turn of Hamiltonian flow, in this many steps.
+    Turn(u32),
+    /// Each group on its own. The border's z then jumps along with η.
+    Groupwise(Arc<Partition>),
+}
+
+enum Inner<'a> {
+    None,
+    Turn(Turn),
+    Groupwise(Groupwise<'a>),
 }
 
 pub(crate) struct Alternating<'a> {
     proposal: &'a Proposal,
-    pub sweep: Sweep,
+    jumps: u32,
+    inner: Inner<'a>,
     /// Factorised at the current η, and at the last one proposed.
     pub current: Evaluator<'a>,
     proposed: Evaluator<'a>,
     state: State,
     next: State,
-    momentum: Vec<f64>,
     spare: Vec<f64>,
-    /// The mean probability of acceptance of the last transition's jumps, and that of its turn.
+    /// The last transition's mean probabilities of acceptance: of its jumps, and of its move on z.
     pub acceptance: [f64; 2],
     /// Where there is no z: each proposal's log weight, and the η of the heaviest.
     pub log_weights: Vec<f64>,
@@ -37,13 +54,15 @@ pub(crate) struct Alternating<'a> {
 }
 
 #[derive(Clone)]
-struct State {
+pub(super) struct State {
     hyper: Vec<f64>,
-    white: Vec<f64>,
-    /// The gradient by z.
-    slopes: Vec<f64>,
-    log_density: f64,
     log_proposal: f64,
+    pub white: Vec<f64>,
+    pub log_density: f64,
+    /// For a turn, the gradient by z.
+    pub slopes: Vec<f64>,
+    /// For a groupwise move, each group's part of the log density.
+    pub parts: Vec<f64>,
 }
 
 impl<'a> Alternating<'a> {
@@ -51,24 +70,33 @@ impl<'a> Alternating<'a> {
     pub fn new(
         density: &'a Density,
         proposal: &'a Proposal,
-        sweep: Sweep,
+        sweep: &'a Sweep,
         batch: &mut Batch,
     ) -> Option<Self> {
         let hyper = vec![0.0; density.hyper_dimension()];
         let white = vec![0.0; density.dimension() - hyper.len()];
+        let (inner, parts) = match &sweep.inner {
+            InnerMove::None => (Inner::None, 0),
+            InnerMove::Turn(steps) => (Inner::Turn(Turn::new(*steps, white.len())), 0),
+            InnerMove::Groupwise(partition) => {
+                (Inner::Groupwise(Groupwise::new(partition)), partition.groups + 1)
+            }
+        };
+        let (slopes, parts) = (white.clone(), vec![0.0; parts]);
         let state = State {
             hyper,
-            slopes: white.clone(),
             white,
+            slopes,
+            parts,
             log_density: f64::NEG_INFINITY,
             log_proposal: 0.0,
         };
         let mut chain = Self {
             proposal,
-            sweep,
+            jumps: sweep.jumps,
+            inner,
             current: Evaluator::new(density),
             proposed: Evaluator::new(density),
-            momentum: state.white.clone(),
             spare: state.hyper.clone(),
             heaviest: (f64::NEG_INFINITY, state.hyper.clone()),
             next: state.clone(),
@@ -76,33 +104,53 @@ impl<'a> Alternating<'a> {
             acceptance: [1.0; 2],
             log_weights: Vec::new(),
         };
-        for _ in 0..100 {
+        let mut started = (0..100).map(|_| {
             batch.normals(&mut chain.state.white);
-            chain.jump(batch);
-            if chain.state.log_density.is_finite() {
-                return Some(chain);
-            }
-        }
-        None
+            chain.jump(batch) > 0.0
+        });
+        started.any(|started| started).then_some(chain)
     }
 
     pub fn white(&self) -> &[f64] {
         &self.state.white
     }
 
+    /// The steps in a turn, if this chain turns.
+    pub fn steps(&mut self) -> Option<&mut u32> {
+        match &mut self.inner {
+            Inner::Turn(turn) => Some(&mut turn.steps),
+            _ => None,
+        }
+    }
+
+    /// Each group's sum of probabilities of acceptance, if this chain moves them one by one.
+    pub fn accepted_by_group(&self) -> &[f64] {
+        match &self.inner {
+            Inner::Groupwise(groupwise) => &groupwise.accepted,
+            _ => &[],
+        }
+    }
+
     /// Returns the probability of acceptance.
     fn jump(&mut self, batch: &mut Batch) -> f64 {
-        let (state, next) = (&mut self.state, &mut self.next);
+        let (state, next, proposed) = (&mut self.state, &mut self.next, &mut self.proposed);
         next.log_proposal =
             self.proposal.sample(&mut batch.stream, &mut next.hyper, &mut self.spare);
-        self.proposed.set_hyper(&next.hyper);
-        next.log_density = if state.white.is_empty() {
-            self.proposed.log_density(&[])
-        } else {
-            self.proposed.white_gradient(&state.white, &mut next.slopes)
+        proposed.set_hyper(&next.hyper);
+        let mut log_proposal = next.log_proposal;
+        next.log_density = match &self.inner {
+            Inner::None => proposed.log_density(&[]),
+            Inner::Turn(_) => {
+                next.white.copy_from_slice(&state.white);
+                proposed.white_gradient(&next.white, &mut next.slopes)
+            }
+            Inner::Groupwise(groupwise) => {
+                log_proposal += groupwise.propose_border(&state.white, &mut next.white, batch);
+                proposed.by_group(groupwise.partition, &next.white, &mut next.parts)
+            }
         };
         let log_weight = if next.log_density.is_finite() {
-            next.log_density - next.log_proposal
+            next.log_density - log_proposal
         } else {
             f64::NEG_INFINITY
         };
@@ -114,75 +162,42 @@ impl<'a> Alternating<'a> {
         }
         let probability = probability(log_weight - (state.log_density - state.log_proposal));
         if batch.stream.random::<f64>() < probability {
-            std::mem::swap(&mut self.current, &mut self.proposed);
+            std::mem::swap(&mut self.current, proposed);
             std::mem::swap(state, next);
-            std::mem::swap(&mut state.white, &mut next.white);
         }
         probability
     }
-
-    /// Follows the flow for about a quarter turn, which makes a standard Normal z independent of its
-    /// past. That part is solved exactly, and the rest gives kicks (Shahbaba and others 2014).
-    /// Returns the energy lost, and the steps taken.
-    fn turn(&mut self, batch: &mut Batch) -> (f64, u32) {
-        let (state, next, momentum) = (&mut self.state, &mut self.next, &mut self.momentum);
-        // Some turns take finer steps, which free a chain from where the density is stiff.
-        let steps = self.sweep.steps << u32::from(batch.stream.random_ratio(1, 8));
-        let angle = FRAC_PI_2 * batch.stream.random_range(0.95..1.15) / f64::from(steps);
-        let (sine, cosine) = angle.sin_cos();
-        let kick = (angle / 2.0).tan();
-        batch.normals(momentum);
-        let before = state.log_density - 0.5 * dot(momentum, momentum);
-        next.white.copy_from_slice(&state.white);
-        next.slopes.copy_from_slice(&state.slopes);
-        for step in 1..=steps {
-            for ((z, p), slope) in next.white.iter_mut().zip(momentum.iter_mut()).zip(&next.slopes)
-            {
-                let kicked = *p + kick * (slope + *z);
-                (*z, *p) = (cosine * *z + sine * kicked, cosine * kicked - sine * *z);
-            }
-            next.log_density = self.current.white_gradient(&next.white, &mut next.slopes);
-            if !next.log_density.is_finite() {
-                return (f64::INFINITY, step);
-            }
-            for ((p, z), slope) in momentum.iter_mut().zip(&next.white).zip(&next.slopes) {
-                *p += kick * (slope + z);
-            }
-        }
-        let lost = before - (next.log_density - 0.5 * dot(momentum, momentum));
-        if batch.stream.random::<f64>() < probability(-lost) {
-            std::mem::swap(&mut state.white, &mut next.white);
-            std::mem::swap(&mut state.slopes, &mut next.slopes);
-            state.log_density = next.log_density;
-        }
-        (if lost.is_nan() { f64::INFINITY } else { lost }, steps)
-    }
 }
 
-fn probability(log_ratio: f64) -> f64 {
+/// The Metropolis probability, which is 0 for NaN.
+pub(super) fn probability(log_ratio: f64) -> f64 {
     if log_ratio >= 0.0 { 1.0 } else { log_ratio.exp().max(0.0) }
 }
 
 impl Mover for Alternating<'_> {
     fn advance(&mut self, batch: &mut Batch) -> Transition {
-        let jumps = if self.state.hyper.is_empty() { 0 } else { self.sweep.jumps };
-        let mut transition =
-            Transition { evaluations: jumps, energy: f64::NAN, ..Transition::default() };
+        let has_jump = !self.state.hyper.is_empty() || matches!(self.inner, Inner::Groupwise(_));
+        let jumps = if has_jump { self.jumps } else { 0 };
         if jumps > 0 {
             self.acceptance[0] =
                 (0..jumps).map(|_| self.jump(batch)).sum::<f64>() / f64::from(jumps);
         }
-        if !self.state.white.is_empty() {
-            let (lost, steps) = self.turn(batch);
-            self.acceptance[1] = probability(-lost);
-            transition.divergent = lost > DIVERGENT_ENERGY;
-            transition.evaluations += steps;
-            transition.step_size = FRAC_PI_2 / f64::from(steps);
-        }
+        let (evaluator, state, next) = (&mut self.current, &mut self.state, &mut self.next);
+        let inner = match &mut self.inner {
+            Inner::None => Transition { acceptance: 1.0, ..Transition::default() },
+            Inner::Turn(turn) => turn.advance(evaluator, state, next, batch),
+            Inner::Groupwise(groupwise) => {
+                let acceptance = groupwise.advance(evaluator, state, next, batch);
+                Transition { acceptance, evaluations: 1, ..Transition::default() }
+            }
+        };
+        self.acceptance[1] = inner.acceptance;
         Transition {
-            log_density: self.state.log_density,
-            acceptance: self.acceptance[0].min(self.acceptance[1]),
-            ..transition
+            log_density: state.log_density,
+            acceptance: self.acceptance[0].min(inner.acceptance),
+            evaluations: jumps + inner.evaluations,
+            energy: f64::NAN,
+            ..inner
         }
     }
 

@@ -1,6 +1,7 @@
 //! Runs chains side by side, and keeps their draws.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
@@ -57,6 +58,8 @@ pub(crate) struct Chains<M> {
     parallel: bool,
     /// Moves from one kept draw to the next.
     pub stride: usize,
+    /// Set when a run with a divergence will be discarded, so there is no use in finishing it.
+    pub stop_at_divergence: bool,
 }
 
 struct Running<M> {
@@ -67,11 +70,11 @@ struct Running<M> {
 }
 
 /// Applies `work` to each item, in order or on the current rayon pool.
-fn each<T: Send, U: Send>(
+fn each<T: Send, U: Send, E: Send>(
     parallel: bool,
     items: impl IntoIterator<Item = T>,
-    work: impl Fn(T) -> Result<U, Error> + Sync + Send,
-) -> Result<Vec<U>, Error> {
+    work: impl Fn(T) -> Result<U, E> + Sync + Send,
+) -> Result<Vec<U>, E> {
     let items = items.into_iter();
     if parallel {
         items.collect::<Vec<_>>().into_par_iter().map(work).collect()
@@ -82,22 +85,23 @@ fn each<T: Send, U: Send>(
 
 impl<M: Mover> Chains<M> {
     /// One chain for each batch. `warm_up` takes the chain's number.
-    pub fn start(
+    pub fn start<E: Send>(
         batches: Vec<Batch>,
         width: usize,
         parallel: bool,
-        warm_up: impl Fn(usize, &mut Batch) -> Result<M, Error> + Sync + Send,
-    ) -> Result<Self, Error> {
+        warm_up: impl Fn(usize, &mut Batch) -> Result<M, E> + Sync + Send,
+    ) -> Result<Self, E> {
         let running = each(parallel, batches.into_iter().enumerate(), |(number, mut batch)| {
             let mover = warm_up(number, &mut batch)?;
             Ok(Running { mover, batch, values: Vec::new(), transitions: Vec::new() })
         })?;
-        Ok(Self { running, width, parallel, stride: 1 })
+        Ok(Self { running, width, parallel, stride: 1, stop_at_divergence: false })
     }
 
     /// Adds `draws` draws to each chain.
     pub fn extend(&mut self, draws: usize) -> Result<(), Error> {
-        let (width, stride) = (self.width, self.stride);
+        let (width, stride, may_stop) = (self.width, self.stride, self.stop_at_divergence);
+        let stopped = AtomicBool::new(false);
         let too_large = |_| {
             Error::Settings(format!(
                 "{draws} draws of {width} variables do not fit in memory; ask for fewer draws"
@@ -106,10 +110,13 @@ impl<M: Mover> Chains<M> {
         let run = |chain: &mut Running<M>| {
             chain.values.try_reserve_exact(draws.saturating_mul(width)).map_err(too_large)?;
             chain.transitions.try_reserve_exact(draws).map_err(too_large)?;
-            for _ in 0..draws {
+            for _ in (0..draws).take_while(|_| !stopped.load(Ordering::Relaxed)) {
                 let first = chain.mover.advance(&mut chain.batch);
                 let whole = (1..stride)
                     .fold(first, |so_far, _| so_far.then(chain.mover.advance(&mut chain.batch)));
+                if may_stop && whole.divergent {
+                    stopped.store(true, Ordering::Relaxed);
+                }
                 chain.transitions.push(whole);
                 chain.values.extend_from_slice(chain.mover.draw(&mut chain.batch));
             }
@@ -152,12 +159,8 @@ impl<M: Mover> Chains<M> {
         self.running.iter().map(|chain| &chain.mover)
     }
 
-    pub fn divergences(&self) -> usize {
-        self.running
-            .iter()
-            .flat_map(|chain| &chain.transitions)
-            .filter(|step| step.divergent)
-            .count()
+    pub fn diverged(&self) -> bool {
+        self.running.iter().flat_map(|chain| &chain.transitions).any(|step| step.divergent)
     }
 
     pub fn finish(self) -> Vec<Chain> {

@@ -4,14 +4,16 @@
 mod adaptation;
 mod alternating;
 mod chain;
+mod groupwise;
 mod metric;
 mod mixing;
 mod nuts;
 mod proposal;
 mod tree;
+mod turn;
 
 pub(crate) use adaptation::Schedule;
-pub(crate) use alternating::{Alternating, Sweep};
+pub(crate) use alternating::{Alternating, InnerMove, Sweep};
 pub(crate) use chain::{Chain, Chains, Mover, Transition};
 pub(crate) use metric::Metric;
 pub(crate) use mixing::slowness;

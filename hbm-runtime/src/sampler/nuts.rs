@@ -57,16 +57,15 @@ impl<'a> Nuts<'a> {
         current.log_density = target.gradient(&current.position, &mut current.slopes);
     }
 
-    /// The metric, with its origin at the current point.
-    pub fn into_metric(mut self) -> Metric {
-        self.change_metric(|_| {});
-        self.target.metric
+    pub fn point(&mut self) -> &[f64] {
+        self.target.metric.to_point(&self.current.position, &mut self.target.point);
+        &self.target.point
     }
 
     /// The evaluator, at the current point's η; and that point's z.
     fn settle(&mut self) -> (&mut Evaluator<'a>, &[f64]) {
-        let Scaled { evaluator, metric, point, .. } = &mut self.target;
-        metric.to_point(&self.current.position, point);
+        self.point();
+        let Scaled { evaluator, point, .. } = &mut self.target;
         let (hyper, white) = point.split_at(evaluator.density.hyper_dimension());
         evaluator.set_hyper(hyper);
         (evaluator, white)

@@ -20,7 +20,9 @@ const LAST_SCORE: f64 = KNOT_SPACING * (KNOTS / 2) as f64;
 /// How much steeper a tail starts than the piece before it.
 const TAIL_STRETCH: f64 = 1.3;
 /// The Student-t's scale, in sds.
-const DEFENCE_SCALE: f64 = 2.0;
+const DEFENCE_SCALE: f64 = 1.3;
+/// How much wider a marginal is than the draws that it fits. Chains stick where it is too narrow.
+const INFLATION: f64 = 1.13;
 
 /// A local maximum of η's density, with a Normal approximation around it.
 #[derive(Clone, Debug)]
@@ -32,6 +34,19 @@ pub(crate) struct Mode {
 }
 
 impl Mode {
+    /// The mean and covariance of `count` points.
+    pub fn of_draws(points: &[f64], count: usize) -> Option<Self> {
+        if points.is_empty() {
+            return None;
+        }
+        let Component { mean, lower, .. } = Component::fit(points, &vec![1.0; count])?;
+        Some(Self { point: mean, log_density: 0.0, lower })
+    }
+
+    pub fn has_spread(&self) -> bool {
+        self.lower.len() == self.point.len().pow(2)
+    }
+
     pub fn log_mass(&self) -> f64 {
         self.log_density + ln_determinant(&self.lower, self.point.len())
     }
@@ -102,7 +117,7 @@ impl Marginal {
                 let Some(&(value, weight)) = values.next() else { break };
                 (quantile, below) = (value, below + weight);
             }
-            1.03 * (trust * quantile + (1.0 - trust) * Self::normal_knot(k))
+            INFLATION * (trust * quantile + (1.0 - trust) * Self::normal_knot(k))
         }))
     }
 

@@ -1,0 +1,96 @@
+//! Reads parameters through a factor, and sums derivatives back through it.
+//!
+//! Adding each row to its parameter in turn waits on memory at every row. So each block's rows are
+//! bundled by parameter beforehand, and a bundle is summed in registers.
+
+use std::ops::Range;
+
+use super::operand::{BLOCK_ROWS, blocks};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Gather {
+    /// By row.
+    pub slots: Vec<u32>,
+    /// Made when first needed, as only a gradient needs them.
+    bundles: std::sync::OnceLock<Vec<Bundles>>,
+}
+
+/// One block's rows. Each parameter's are split into as few bundles as these sizes allow.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Bundles(Vec<Bundle<16>>, Vec<Bundle<8>>, Vec<Bundle<4>>, Vec<Bundle<2>>, Vec<Bundle<1>>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Bundle<const N: usize> {
+    slot: u32,
+    /// From the start of the block.
+    rows: [u16; N],
+}
+
+impl Gather {
+    pub fn new(slots: Vec<u32>) -> Self {
+        Self { slots, bundles: Default::default() }
+    }
+
+    pub fn load(&self, rows: Range<usize>, values: &[f64], out: &mut [f64]) {
+        for (value, &slot) in out.iter_mut().zip(&self.slots[rows]) {
+            *value = values[slot as usize];
+        }
+    }
+
+    /// Adds the `slopes` of the block that starts at `first_row`.
+    pub fn scatter(&self, first_row: usize, slopes: &[f64], gradient: &mut [f64]) {
+        let bundles = self.bundles.get_or_init(|| {
+            blocks(self.slots.len()).map(|rows| Bundles::new(&self.slots[rows])).collect()
+        });
+        let Bundles(a, b, c, d, e) = &bundles[first_row / BLOCK_ROWS];
+        add(a, slopes, gradient);
+        add(b, slopes, gradient);
+        add(c, slopes, gradient);
+        add(d, slopes, gradient);
+        add(e, slopes, gradient);
+    }
+}
+
+impl Bundles {
+    fn new(slots: &[u32]) -> Self {
+        let mut order: Vec<u16> = (0..slots.len() as u16).collect();
+        order.sort_by_key(|&row| slots[row as usize]);
+        let mut bundles = Self::default();
+        for rows in order.chunk_by(|&a, &b| slots[a as usize] == slots[b as usize]) {
+            let (slot, Self(a, b, c, d, e)) = (slots[rows[0] as usize], &mut bundles);
+            bundle(
+                e,
+                slot,
+                bundle(d, slot, bundle(c, slot, bundle(b, slot, bundle(a, slot, rows)))),
+            );
+        }
+        bundles
+    }
+}
+
+/// Makes as many bundles of `rows` as it can, and returns the rest.
+fn bundle<'a, const N: usize>(
+    bundles: &mut Vec<Bundle<N>>,
+    slot: u32,
+    rows: &'a [u16],
+) -> &'a [u16] {
+    let (whole, rest) = rows.as_chunks();
+    bundles.extend(whole.iter().map(|&rows| Bundle { slot, rows }));
+    rest
+}
+
+#[inline(always)]
+fn add<const N: usize>(bundles: &[Bundle<N>], slopes: &[f64], gradient: &mut [f64]) {
+    for Bundle { slot, rows } in bundles {
+        let mut sums = [0.0; N];
+        for k in 0..N {
+            sums[k] = slopes[rows[k] as usize];
+        }
+        let mut half = N / 2;
+        while half > 0 {
+            (0..half).for_each(|k| sums[k] += sums[k + half]);
+            half /= 2;
+        }
+        gradient[*slot as usize] += sums[0];
+    }
+}
