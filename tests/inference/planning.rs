@@ -54,7 +54,13 @@ fn sampling_goes_on_until_the_ess_that_was_asked_for() {
         .fit_with(&Settings::default().draws(100).min_ess(5000.0))
         .unwrap();
     assert!((5000..40_000).contains(&posterior.draw_count()));
-    assert!(posterior.summary().rows().all(|row| row.ess_bulk >= 5000.0 && row.ess_tail >= 5000.0));
+    assert!(
+        posterior
+            .summary()
+            .rows()
+            .iter()
+            .all(|row| row.ess_bulk >= 5000.0 && row.ess_tail >= 5000.0)
+    );
 }
 
 #[test]

@@ -198,9 +198,9 @@ specimen!(expressions {
     a ~ Normal(0, 1);
     b ~ Exponential(1);
     for i in 1..rows {
-        let bend = if x[i] > 0 { ln(x[i]) * a } else { softplus(a * x[i]) };
+        let bend[i] = if x[i] > 0 { ln(x[i]) * a } else { softplus(a * x[i]) };
         y[i] ~ Normal(
-            bend + pow(b, 1.5 + abs(x[i])) / (1 + b * b) - ln_1p(b) * logit(inv_logit(a)),
+            bend[i] + pow(b, 1.5 + abs(x[i])) / (1 + b * b) - ln_1p(b) * logit(inv_logit(a)),
             1 + sqrt(b + exp(-a)) + max(a * x[i], 0) - min(0, a),
         );
     }

@@ -50,6 +50,11 @@ impl Layout {
             givens: givens.iter().map(|&slot| (slot, 0.0)).collect(),
             link_curvature: vec![0.0; links * links],
         };
+        // Until the likelihood is surveyed, nothing else gives a flat variable a scale.
+        let Arrow { border, link_curvature, .. } = &mut layout.arrow;
+        for k in (0..border.dims()).filter(|&k| border.precision[k] == 0.0) {
+            link_curvature[k * (links + 1)] = 1.0;
+        }
         layout
     }
 

@@ -117,27 +117,34 @@ pub(super) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
         return Some(Mode { point: Vec::new(), log_density: 0.0, lower: Vec::new() });
     }
     (hyper.len() <= MOST_HYPERPARAMETERS).then_some(())?;
-    let (mut climber, zeros) = (Climber::new(hyper), vec![0.0; white.len()]);
+    // While a location is far off, the scales grow to cover the gap, and the way back is a funnel.
+    let mut climber = Climber::new(hyper);
+    if let Some(mut locations) = Climber::of_locations(density, hyper) {
+        climb(density, &mut locations);
+        climber = Climber::new(locations.point.as_slice());
+    }
+    let converged = climb(density, &mut climber)?;
+    // Refitting the block may keep moving the mode a little; any point near it will do.
+    climber.mode().filter(|_| converged || !density.block.exact)
+}
+
+/// Whether the climber converged. None if it got stuck.
+fn climb(density: &mut Density, climber: &mut Climber) -> Option<bool> {
+    let (zeros, mut was_blurred) = (vec![0.0; density.block.dimension()], false);
     for _ in 0..MOST_ITERATIONS {
         let stepped = climber.step(&mut Evaluator::new(density));
-        let hyper = climber.point.as_slice();
-        if !density.block.exact {
-            stepped?;
+        let (hyper, stopped) = (climber.point.as_slice(), climber.converged || stepped.is_none());
+        let blurred = density.block.exact && !is_sharp(density, hyper);
+        if blurred || !density.block.exact {
             approximate_block(density, hyper, &zeros);
-        } else if !is_sharp(density, hyper) {
-            approximate_block(density, hyper, &zeros);
-            if climber.converged || stepped.is_none() {
-                secure_marginal(density, hyper);
-            }
-            continue;
         }
-        stepped?;
-        if climber.converged {
-            return climber.mode();
+        // Rounding may be what stopped it, so it goes on once from the better expansion.
+        was_blurred = blurred && stopped && !was_blurred;
+        if stopped && !was_blurred {
+            return stepped.map(|()| true);
         }
     }
-    // Refitting a nonlinear block may keep moving the mode a little; any point near it will do.
-    climber.mode().filter(|_| !density.block.exact)
+    Some(false)
 }
 
 /// Climbs from `start`, and adds the mode that it finds if that is new and matters.

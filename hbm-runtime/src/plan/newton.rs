@@ -3,7 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::density::Evaluator;
+use crate::density::{Density, Evaluator};
 use crate::math::dense::{cholesky, eigen};
 use crate::sampler::Mode;
 
@@ -44,6 +44,17 @@ impl Climber {
             DVector::from_iterator(start.len(), start.iter().map(|x| 0.5 + 1e-6 * x.abs()));
         let (point, basis) = (DVector::from_column_slice(start), DMatrix::from_diagonal(&widths));
         Self { point, basis, log_density: f64::NEG_INFINITY, converged: false }
+    }
+
+    /// A climber that moves only the unbounded coordinates, if there are both kinds.
+    pub fn of_locations(density: &Density, start: &[f64]) -> Option<Self> {
+        let locations = density.hyper.iter().filter(|variable| !variable.transform.is_bounded());
+        let locations: Vec<usize> =
+            locations.flat_map(|variable| variable.coordinates.clone()).collect();
+        let whole = Self::new(start);
+        (1..start.len())
+            .contains(&locations.len())
+            .then(|| Self { basis: whole.basis.select_columns(&locations), ..whole })
     }
 
     /// One iteration. None if it could not be made.
