@@ -1,1 +1,5 @@
 //! Owns the workspace's examples, integration tests and benchmarks.
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/language.md")]
+mod language {}

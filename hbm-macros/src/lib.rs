@@ -8,6 +8,8 @@ mod lower;
 mod model;
 mod parse;
 mod resolve;
+#[cfg(test)]
+mod tests;
 
 use proc_macro2::TokenStream;
 

@@ -51,10 +51,10 @@ impl Emitter<'_> {
             let fail = quote_spanned!(place.last=> ::core::panic!(#message));
             quote!(if !(#holds) { #fail })
         });
-        let arity = number(arity);
+        let (distribution, arity) = (self.distribution(variable), number(arity));
         Some(quote! {
             const _: () = {
-                let facts = __typed::Facts::<#arity>::of::<#path>();
+                let facts = __typed::Facts::<#arity>::of::<#distribution>();
                 #(#rules)*
             };
         })

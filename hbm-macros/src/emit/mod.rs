@@ -78,7 +78,10 @@ impl Emitter<'_> {
                 let name = format_ident!("{}", builtin.name);
                 quote!(__laws::#name)
             }
-            Some(Family::Own(path)) => path.to_token_stream(),
+            Some(Family::Own(path)) => {
+                let (runtime, arity) = (self.runtime, number(variable.arguments.len()));
+                quote!(#runtime::typed::Checked<#path, { #runtime::typed::arity::<#path, #arity>() }>)
+            }
             _ => unreachable!("only a univariate distribution has a type"),
         }
     }
@@ -97,8 +100,9 @@ impl Emitter<'_> {
                 let variable = &self.model.variables[variable];
                 let arity = number(variable.arguments.len());
                 match variable.family() {
-                    Some(Family::Own(path)) => {
-                        quote!(<#path as #runtime::Distribution<#arity>>::Value)
+                    Some(Family::Own(_)) => {
+                        let distribution = self.distribution(variable);
+                        quote!(<#distribution as #runtime::Distribution<#arity>>::Value)
                     }
                     Some(Family::Builtin(builtin)) if builtin.measure == Measure::Mass => {
                         quote!(u64)

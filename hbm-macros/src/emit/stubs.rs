@@ -8,8 +8,8 @@ use quote::{format_ident, quote};
 use crate::errors::Errors;
 use crate::model::{Model, Plate, Side};
 
-/// The errors, and an alias for each type that the model would have had. An alias of an error
-/// accepts every use, so the code that uses the model adds no errors of its own.
+/// The errors, and an alias for each type that the model would have had. A type computed
+/// from an error accepts every use, so the code that uses the model adds no errors of its own.
 pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
     let mut errors = errors.into_vec().into_iter().flatten().map(syn::Error::into_compile_error);
     let first = errors.next();
@@ -23,7 +23,7 @@ pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
     let names = names.iter().map(|name| format_ident!("{name}"));
     quote! {
         #[doc(hidden)]
-        pub type Model = #first;
+        pub type Model = <[(); #first] as ::core::iter::IntoIterator>::Item;
         #(#errors)*
         #(#[doc(hidden)] #[allow(dead_code, non_camel_case_types)] pub type #names = Model;)*
     }

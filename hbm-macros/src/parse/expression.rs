@@ -116,9 +116,9 @@ fn number(input: ParseStream) -> Result<f64> {
         Lit::Float(real) if is_numeric(real.suffix()) => real.base10_parse().ok(),
         _ => None,
     };
-    value
-        .filter(|value: &f64| value.is_finite())
-        .ok_or_else(|| syn::Error::new(literal.span(), "expected a finite number"))
+    value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
+        syn::Error::new(literal.span(), "expected a finite number; a product is written `2 * x`")
+    })
 }
 
 /// Rust reads `2x` as 2 with a suffix, which must not silently lose the `x`.

@@ -2,11 +2,11 @@
 
 use super::declare::{Line, is_lkj, is_vector};
 use super::spelling::is_near_miss;
-use super::{Meaning, Resolver, all};
+use super::{Meaning, Resolver};
 use crate::errors::count;
 use crate::model::catalogue::{DISTRIBUTIONS, FOREIGN_DISTRIBUTIONS, MULTIVARIATE, RESERVED};
 use crate::model::{Argument, Family, Law, VariableId};
-use crate::parse::ast::{self, Access, Expr};
+use crate::parse::ast::{self, Access, Expr, StatementKind};
 
 /// The runtime's limit on a distribution's arguments.
 const MAX_ARITY: usize = 8;
@@ -30,8 +30,8 @@ impl<'a> Resolver<'a> {
             }
             name => (self.univariate(name, law), &law.arguments[..]),
         };
-        let arguments = all(arguments.iter().map(|argument| self.argument(line, argument)));
-        Some((Law { family: family?, place: law.place }, arguments?))
+        let arguments = arguments.iter().map(|argument| self.argument(line, argument)).collect();
+        Some((Law { family: family?, place: law.place }, arguments))
     }
 
     fn univariate(&mut self, name: Option<&str>, law: &ast::Law) -> Option<Family> {
@@ -67,12 +67,14 @@ impl<'a> Resolver<'a> {
             );
             return self.errors.reject(target.place, message);
         }
-        // A statement that reads it whole reports its own mistakes.
-        let mut reads = self.declared.lines.iter().flat_map(|line| line.statement.reads());
-        let is_used = reads.any(|read| read.name.text == name.text && read.subscripts.is_empty());
-        let has_vector = |line: &Line| line.statement.target().is_some_and(is_vector);
-        let is_correlation = is_used && self.declared.lines.iter().any(has_vector);
-        if !is_correlation && self.shape_of(line, target).is_none() && self.declared.complete {
+        let is_correlated = |line: &Line| match &line.statement.kind {
+            StatementKind::Random(_, law) if law.path.is_ident("MvNormal") => {
+                let last = law.arguments.last().and_then(Expr::as_name);
+                last.is_some_and(|last| last.text == name.text)
+            }
+            _ => false,
+        };
+        if self.declared.complete && !self.declared.lines.iter().any(is_correlated) {
             let message = format!(
                 "`{name}` takes its size from the `MvNormal` that it is the correlation of, but \
                  there is none"
@@ -127,8 +129,8 @@ impl<'a> Resolver<'a> {
 fn misnamed(name: &str) -> Option<String> {
     if RESERVED.contains(&name) {
         return Some(format!(
-            "`{name}` is not supported yet; you can implement `hbm_runtime::Distribution` for a \
-             type of your own, and write it with a path: `self::{name}`"
+            "`{name}` is not supported yet, and its name is reserved; for a type of your own, \
+             write `self::{name}`"
         ));
     }
     let built = DISTRIBUTIONS.iter().map(|builtin| builtin.name).chain(MULTIVARIATE);

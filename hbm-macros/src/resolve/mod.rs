@@ -12,7 +12,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::errors::Errors;
 use crate::model::{
-    Argument, Column, ColumnId, ColumnKind, Model, NodeId, PlateId, Role, Variable, VariableId,
+    Argument, Column, ColumnId, ColumnKind, Model, Node, NodeId, PlateId, Role, Variable,
+    VariableId,
 };
 use crate::parse::ast::{Access, Expr, Law, Name, Program, StatementKind};
 use declare::{Declarations, Line};
@@ -36,7 +37,7 @@ enum Meaning {
     Let(NodeId),
 }
 
-/// The model, without the statements that have mistakes.
+/// The model. If there are errors, it is only fit for finding more.
 pub fn model(program: &Program, errors: &mut Errors) -> Model {
     let (declared, plates) = declare::declarations(program, errors);
     let has_data_line = declared.data.is_some();
@@ -63,9 +64,8 @@ impl<'a> Resolver<'a> {
             StatementKind::Random(target, law) => self.random(line, target, law),
             StatementKind::Let(target, value) => self.binding(line, target, value),
             StatementKind::Factor(keyword, value) => {
-                if let Some(term) = self.argument(line, value) {
-                    self.push(line, keyword, line.shape(), Role::Factor, vec![term]);
-                }
+                let term = self.argument(line, value);
+                self.push(line, keyword, line.shape(), Role::Factor, vec![term]);
                 None
             }
             _ => None,
@@ -95,7 +95,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn binding(&mut self, line: &Line<'a>, target: &Access, value: &Expr) -> Option<Meaning> {
-        let value = self.argument(line, value)?;
+        let value = self.argument(line, value);
         let shape = self.shape_of(line, target)?;
         if self.model.dag.has_parameter(value.node) {
             self.push(line, &target.name, shape, Role::Derived, vec![value]);
@@ -109,8 +109,11 @@ impl<'a> Resolver<'a> {
         definition.shape.clone().filter(|_| std::ptr::eq(definition.statement, line.statement))
     }
 
-    fn argument(&mut self, line: &Line<'a>, expr: &Expr) -> Option<Argument> {
-        Some(Argument { node: self.expression(line, expr)?, place: expr.place })
+    /// A mistake leaves an opaque constant, so that the rest of its statement is still checked.
+    fn argument(&mut self, line: &Line<'a>, expr: &Expr) -> Argument {
+        let node = self.expression(line, expr);
+        let node = node.unwrap_or_else(|| self.model.dag.insert(Node::Constant(usize::MAX)));
+        Argument { node, place: expr.place }
     }
 
     fn push(

@@ -43,8 +43,7 @@ impl<'a> Resolver<'a> {
         }
         let message = match line.statement.target() {
             Some(target) if target.name.text == name.text => format!(
-                "`{name}` is used in its own definition; the members of a plate are independent \
-                 given what is defined before them"
+                "`{name}` is used in its own definition, but can depend only on what is above it"
             ),
             _ => format!("`{name}` is used before it is defined; move its statement up"),
         };

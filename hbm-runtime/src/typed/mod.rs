@@ -15,7 +15,7 @@ pub use member::{IndexOf, Member, Members};
 pub use record::{Packed, Part, Record, Source};
 pub use simulate::{Generative, Stage};
 pub use support::{
-    Columns, Facts, column_kind, draw_as, factor_is_improper, log_density_at, total,
+    Checked, Columns, Facts, arity, column_kind, draw_as, factor_is_improper, log_density_at, total,
 };
 pub use values::{Nested, Values};
 pub use wiring::{ModelKernel, Wiring};

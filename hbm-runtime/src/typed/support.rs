@@ -54,6 +54,25 @@ impl Columns {
     }
 }
 
+/// `D` itself, once `{ arity::<D, N>() }` has compiled. If that fails, the compiler reports it once
+/// and accepts every use of this type, where it would have repeated itself for each use of `D`.
+pub type Checked<D, const N: usize> = <D as Identity<N>>::Same;
+
+/// Makes a type depend on a constant.
+pub trait Identity<const N: usize> {
+    /// `Self`.
+    type Same;
+}
+
+impl<T, const N: usize> Identity<N> for T {
+    type Same = T;
+}
+
+/// Compiles only if `D` is a distribution of `N` arguments.
+pub const fn arity<D: Distribution<N>, const N: usize>() -> usize {
+    N
+}
+
 /// What const assertions check of a user's distribution.
 #[allow(missing_docs)]
 pub struct Facts<const N: usize> {

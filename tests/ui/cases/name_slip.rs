@@ -1,0 +1,10 @@
+hbm_runtime::hierarchical! {
+    mu ~ Normal(0, 5);
+    tau ~ HalfCauchy(5);
+    for j in 1..m {
+        theta[j] ~ Normal(mu, tua);
+        y[j] ~ Normal(theta[j], sigma[j]);
+    }
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+hbm_runtime::hierarchical! {
+    y ~ Normal(mu, 1);
+    mu ~ Normal(mu, 5);
+}
+
+fn main() {}

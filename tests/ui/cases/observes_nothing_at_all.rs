@@ -1,0 +1,5 @@
+hbm_runtime::hierarchical! {
+    //! An empty model.
+}
+
+fn main() {}
