@@ -3,7 +3,7 @@
 //! The ignored tests are long; `.ci/run` runs them.
 
 mod agreement;
-// mod calibration;
+mod calibration;
 mod gradients;
 mod planning;
 mod quadrature;

@@ -1,7 +1,7 @@
 //! Evaluates a density on one thread, in stages, so that a move can reuse what it has not changed.
 
 use super::{Density, Workspace};
-use crate::gaussian::{Factorisation, Partition, Slopes};
+use crate::gaussian::{Factorisation, Parts, Slopes};
 use crate::random::Batch;
 
 #[derive(Clone)]
@@ -69,14 +69,12 @@ impl<'a> Evaluator<'a> {
         finite_or_never(self.outer + log_prior + block.log_likelihood(&mut self.workspace, slopes))
     }
 
-    /// The log density at the current η and `white`, writing each group's part of it to `parts`.
-    pub fn by_group(&mut self, partition: &Partition, white: &[f64], parts: &mut [f64]) -> f64 {
+    /// The log density at the current η and `white`, whose parts it writes.
+    pub fn in_parts(&mut self, white: &[f64], parts: &mut Parts) -> f64 {
         let (block, workspace) = (&self.density.block, &mut self.workspace);
         let log_prior = block.place(&mut self.block, white, workspace);
         finite_or_never(
-            self.outer
-                + log_prior
-                + block.log_likelihood_by_group(partition, &self.block, workspace, parts),
+            self.outer + log_prior + block.log_likelihood_in_parts(&self.block, workspace, parts),
         )
     }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::operand::{BLOCK_ROWS, blocks};
+use crate::math::lanes::LANES;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gather {
@@ -32,9 +33,17 @@ impl Gather {
     }
 
     pub fn load(&self, rows: Range<usize>, values: &[f64], out: &mut [f64]) {
-        for (value, &slot) in out.iter_mut().zip(&self.slots[rows]) {
-            *value = values[slot as usize];
+        let ((chunks, rest), (slots, last_slots)) =
+            (out.as_chunks_mut::<LANES>(), self.slots[rows].as_chunks::<LANES>());
+        for (chunk, slots) in chunks.iter_mut().zip(slots) {
+            *chunk = std::array::from_fn(|lane| values[slots[lane] as usize]);
         }
+        rest.iter_mut().zip(last_slots).for_each(|(value, &slot)| *value = values[slot as usize]);
+    }
+
+    /// Adds each row's value to its slot's sum.
+    pub fn add_rows(&self, by_row: &[f64], sums: &mut [f64]) {
+        blocks(self.slots.len()).for_each(|rows| self.scatter(rows.start, &by_row[rows], sums));
     }
 
     /// Adds the `slopes` of the block that starts at `first_row`.

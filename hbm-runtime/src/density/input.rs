@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::gather::Gather;
+use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
 
 /// One input, in the cheapest form that its values allow.
@@ -12,7 +13,7 @@ pub(crate) enum Input {
     /// The same number on every row.
     Fixed(f64),
     /// A known number for each row, with the last repeated to fill its chunk.
-    Data(Vec<Chunk>),
+    Data(Column),
     /// The same parameter on every row.
     Slot(usize),
     /// Consecutive parameters, from this slot on.
@@ -21,20 +22,13 @@ pub(crate) enum Input {
     Gather(Gather),
 }
 
-/// `values` in chunks, with `padding` after the last.
-pub(crate) fn chunked(values: &[f64], padding: f64) -> Vec<Chunk> {
-    let mut chunks = vec![[padding; LANES]; values.len().div_ceil(LANES)];
-    chunks.as_flattened_mut()[..values.len()].copy_from_slice(values);
-    chunks
-}
-
 impl Input {
     pub fn data(values: &[f64]) -> Self {
         let last = values.last().copied().unwrap_or(0.0);
         if values.iter().all(|value| value.to_bits() == last.to_bits()) {
             Self::Fixed(last)
         } else {
-            Self::Data(chunked(values, last))
+            Self::Data(Column::padded(values, last))
         }
     }
 

@@ -7,6 +7,7 @@ use fearless_simd::Level;
 use super::input::{Input, total};
 use crate::data::Dataset;
 use crate::graph::{Code, Columns, Formula, Node, PlateId, VariableId};
+use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
 
 /// Rows in a block: a formula's columns then stay in the second-level cache.
@@ -43,15 +44,15 @@ pub(crate) struct Operand {
 pub(crate) struct Buffers {
     pub level: Level,
     scalars: Vec<f64>,
-    inputs: Vec<Chunk>,
-    result: Vec<Chunk>,
-    slopes: Vec<Chunk>,
-    seeds: Vec<Chunk>,
+    inputs: Column,
+    result: Column,
+    slopes: Column,
+    seeds: Column,
 }
 
 impl Buffers {
     pub fn new(level: Level) -> Self {
-        let empty = Vec::new;
+        let empty = Column::default;
         let scalars = Vec::new();
         Self { level, scalars, inputs: empty(), result: empty(), slopes: empty(), seeds: empty() }
     }
@@ -200,7 +201,7 @@ impl Operand {
     ) -> &'a [Chunk] {
         if self.uniform {
             let value = self.at(0, values, buffers);
-            let result = sized(&mut buffers.result, 1);
+            let result = buffers.result.sized(1);
             result[0] = [value; LANES];
             return result;
         }
@@ -208,14 +209,14 @@ impl Operand {
         let loaded =
             Loaded { inputs: &self.inputs, buffer: &buffers.inputs, chunks: chunks_of(rows) };
         let Some(code) = self.code.and_then(|code| code.block) else { return loaded.get(0) };
-        let result = sized(&mut buffers.result, loaded.chunks.len());
+        let result = buffers.result.sized(loaded.chunks.len());
         (code.value)(buffers.level, &loaded, result);
         result
     }
 
-    fn load(&self, rows: &Range<usize>, values: &[f64], buffer: &mut Vec<Chunk>) {
+    fn load(&self, rows: &Range<usize>, values: &[f64], buffer: &mut Column) {
         let span = chunks_of(rows).len();
-        let columns = sized(buffer, span * self.inputs.len()).chunks_exact_mut(span);
+        let columns = buffer.sized(span * self.inputs.len()).chunks_exact_mut(span);
         for (input, column) in self.inputs.iter().zip(columns) {
             input.load(rows.clone(), values, column);
         }
@@ -239,7 +240,7 @@ impl Operand {
         };
         let loaded =
             Loaded { inputs: &self.inputs, buffer: &buffers.inputs, chunks: chunks_of(rows) };
-        let slopes = sized(&mut buffers.slopes, seeds.len() * self.inputs.len());
+        let slopes = buffers.slopes.sized(seeds.len() * self.inputs.len());
         (code.pullback)(buffers.level, &loaded, seeds, slopes);
         for (input, slopes) in self.inputs.iter().zip(slopes.chunks_exact(seeds.len())) {
             input.scatter(rows.clone(), slopes, gradient);
@@ -271,7 +272,7 @@ impl Operand {
         }
         let mut padded = std::mem::take(&mut buffers.seeds);
         for rows in blocks(seeds.len()) {
-            let block = sized(&mut padded, chunks_of(&rows).len());
+            let block = padded.sized(chunks_of(&rows).len());
             block[block.len() - 1] = [0.0; LANES];
             block.as_flattened_mut()[..rows.len()].copy_from_slice(&seeds[rows.clone()]);
             if !self.uniform && self.code.is_some() {

@@ -1,8 +1,7 @@
 //! One distribution summed over rows: the unit that a log density is made of.
 
-use super::gather::Gather;
-use super::input::{Input, chunked};
-use super::operand::{Operand, blocks, chunks_of, sized};
+use super::input::Input;
+use super::operand::{Operand, blocks, chunks_of};
 use super::workspace::Workspace;
 use crate::data::Dataset;
 use crate::distributions::family::{Block, MAX_ARITY, ROW_VALUES};
@@ -10,6 +9,7 @@ use crate::distributions::{
     Binomial, BinomialLogit, Distribution, KnownDfStudentT, PoissonLog, StudentT, Support,
 };
 use crate::graph::{Family, Law, Role, VariableId};
+use crate::math::Column;
 use crate::math::lanes::Chunk;
 use crate::{Real, Stream};
 
@@ -20,7 +20,7 @@ pub(crate) struct Term {
     pub operands: Vec<Operand>,
     pub rows: usize,
     /// How many of the data's rows each row stands for; 0 for the padding.
-    pub weights: Vec<Chunk>,
+    pub weights: Column,
     /// The part that no parameter changes.
     pub constant: f64,
     /// A bit for each operand that depends on a parameter.
@@ -33,7 +33,7 @@ impl Term {
             family = Family::of::<KnownDfStudentT, 3>();
         }
         let varying = bits(&operands, |operand| !operand.is_known());
-        let weights = chunked(&vec![1.0; rows], 0.0);
+        let weights = Column::padded(&vec![1.0; rows], 0.0);
         let mut term = Self { family, operands, rows, weights, constant: 0.0, varying };
         term.constant = term.sum_constants();
         term
@@ -107,7 +107,7 @@ impl Term {
         } else {
             weights = sums(&Input::Fixed(1.0));
         }
-        Self { operands, rows: kept.len(), weights: chunked(&weights, 0.0), ..self }
+        Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
     }
 
     /// A bit for each operand that passes `test`.
@@ -134,7 +134,7 @@ impl Term {
         let mut sum = self.constant;
         for rows in blocks(self.rows) {
             let weights = &self.weights[chunks_of(&rows)];
-            let slopes = sized(slopes, weights.len() * self.operands.len());
+            let slopes = slopes.sized(weights.len() * self.operands.len());
             let operands = &load(&self.operands, &rows, values, buffers);
             sum += (self.family.block)(level, &Block { operands, weights, wanted }, slopes);
             for k in wanted_operands() {
@@ -145,28 +145,16 @@ impl Term {
         sum
     }
 
-    /// The log density, adding what varies of each row's to its group's entry of `parts`.
-    pub fn evaluate_by_group(
-        &self,
-        workspace: &mut Workspace,
-        groups: &Gather,
-        parts: &mut [f64],
-    ) -> f64 {
+    /// The log density, writing the part of each row's that varies to `by_row`.
+    pub fn evaluate_rows(&self, workspace: &mut Workspace, by_row: &mut [Chunk]) -> f64 {
         let level = workspace.level();
-        let Workspace { values, buffers, slopes, .. } = workspace;
-        let mut sum = self.constant;
-        for rows in blocks(self.rows) {
-            let weights = &self.weights[chunks_of(&rows)];
-            let (operands, by_row) =
-                (&load(&self.operands, &rows, values, buffers), sized(slopes, weights.len()));
-            sum += (self.family.block)(
-                level,
-                &Block { operands, weights, wanted: ROW_VALUES },
-                by_row,
-            );
-            groups.scatter(rows.start, by_row.as_flattened(), parts);
-        }
-        sum
+        let of_block = |rows| {
+            let operands = &load(&self.operands, &rows, &workspace.values, &mut workspace.buffers);
+            let block =
+                Block { operands, weights: &self.weights[chunks_of(&rows)], wanted: ROW_VALUES };
+            (self.family.block)(level, &block, &mut by_row[chunks_of(&rows)])
+        };
+        self.constant + blocks(self.rows).map(of_block).sum::<f64>()
     }
 
     /// Calls `visit` with each row's number, value and arguments.

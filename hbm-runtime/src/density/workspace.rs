@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::operand::Buffers;
 use crate::distributions::family::MAX_ARITY;
-use crate::math::lanes::Chunk;
+use crate::math::Column;
 
 #[derive(Clone)]
 pub(crate) struct Workspace {
@@ -15,7 +15,7 @@ pub(crate) struct Workspace {
     /// One for each operand of a term.
     pub buffers: [Buffers; MAX_ARITY + 1],
     /// A block's derivatives by each operand.
-    pub slopes: Vec<Chunk>,
+    pub slopes: Column,
     /// A few columns for a step to use as it likes.
     pub spare: Vec<f64>,
 }
@@ -26,7 +26,7 @@ impl Workspace {
             values: vec![0.0; slots],
             gradient: vec![0.0; slots],
             buffers: std::array::from_fn(|_| Buffers::new(level)),
-            slopes: Vec::new(),
+            slopes: Column::default(),
             spare: Vec::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! One interface to a number and to a chunk of them, so that the same elimination serves the
 //! border and eight groups at a time.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, SimdBase};
 
 use crate::Real;
 use crate::math::lanes::{Chunk, Lanes};
@@ -9,6 +9,8 @@ use crate::math::lanes::{Chunk, Lanes};
 pub(super) trait Arithmetic: Copy {
     type Entry: Copy + Default;
 
+    /// Whether it is worth compiling loops of fixed lengths: not where an entry takes four registers.
+    fn unrolls(self) -> bool;
     fn splat(self, value: f64) -> Self::Entry;
     fn mul(self, a: Self::Entry, b: Self::Entry) -> Self::Entry;
     /// a b + c.
@@ -55,6 +57,11 @@ pub(super) struct Narrow;
 
 impl Arithmetic for Narrow {
     type Entry = f64;
+
+    #[inline(always)]
+    fn unrolls(self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn splat(self, value: f64) -> f64 {
@@ -104,6 +111,11 @@ impl<S: Simd> Wide<S> {
 
 impl<S: Simd> Arithmetic for Wide<S> {
     type Entry = Chunk;
+
+    #[inline(always)]
+    fn unrolls(self) -> bool {
+        S::f64s::LEN >= 4
+    }
 
     #[inline(always)]
     fn splat(self, value: f64) -> Chunk {

@@ -6,11 +6,11 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::arithmetic::{Narrow, Wide};
+use super::arithmetic::{Arithmetic, Narrow, Wide};
 use super::layer::{Form, Layer};
 use super::leaf::Leaf;
+use crate::math::Column;
 use crate::math::dense::dot;
-use crate::math::lanes::Chunk;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arrow {
@@ -26,8 +26,8 @@ pub(super) struct Arrow {
 /// One thread's factorisation of the block.
 #[derive(Clone)]
 pub(crate) struct Factorisation {
-    pub(super) leaves: Vec<Layer<Chunk>>,
-    pub(super) border: Layer<f64>,
+    pub(super) leaves: Vec<Layer<Column>>,
+    pub(super) border: Layer<Vec<f64>>,
     /// The weight w of the likelihood's curvature.
     pub(super) weight: f64,
     links: Vec<f64>,
@@ -37,19 +37,35 @@ pub(crate) struct Factorisation {
     by_reduced: [Vec<f64>; 2],
 }
 
-/// Runs `$body` with `$context` set for a leaf's layer, its dimension a constant if that is small.
-macro_rules! on_leaf {
-    ($leaf:expr, $simd:expr, $context:ident => $body:expr) => {
-        match $leaf.form.dims() {
-            1 => on_leaf!($leaf, $simd, 1, $context => $body),
-            2 => on_leaf!($leaf, $simd, 2, $context => $body),
-            dims => on_leaf!($leaf, $simd, dims, $context => $body),
+/// Runs `$body` with a `$context` for `$form`, whose sizes are constants if they are among `$sizes`.
+macro_rules! unrolled {
+    ($arithmetic:expr, $form:expr, [$(($d:literal, $n:tt)),*], $context:ident => $body:expr) => {
+        match ($form.dims(), $form.links) {
+            $(($d, $n) if $arithmetic.unrolls() => {
+                let $context = ($arithmetic, &$form, $d, unrolled!(@links $n, $form));
+                $body
+            })*
+            (dims, links) => {
+                let $context = ($arithmetic, &$form, dims, links);
+                $body
+            }
         }
     };
-    ($leaf:expr, $simd:expr, $dims:expr, $context:ident => $body:expr) => {{
-        let $context = (Wide($simd), &$leaf.form, $dims);
-        $body
-    }};
+    (@links _, $form:expr) => { $form.links };
+    (@links $n:literal, $form:expr) => { $n };
+}
+
+/// For what is done at every move: an intercept or a line in each group, with a few coefficients.
+macro_rules! on_leaf {
+    ($leaf:expr, $simd:expr, $context:ident => $body:expr) => {
+        unrolled!(Wide($simd), $leaf.form, [(1, 2), (1, 3), (1, 4), (1, _), (2, 3), (2, 4), (2, _)], $context => $body)
+    };
+}
+
+macro_rules! on_border {
+    ($arrow:expr, $context:ident => $body:expr) => {
+        unrolled!(Narrow, $arrow.border, [(1, 1), (2, 1), (3, 1), (4, 1)], $context => $body)
+    };
 }
 
 impl Arrow {
@@ -64,10 +80,10 @@ impl Arrow {
 
     pub fn factorisation(&self) -> Factorisation {
         let squares = [self.links(), self.border.links].map(|links| vec![0.0; links * links]);
-        let mut border = Layer::new(&self.border);
+        let mut border = Layer::new(&self.border, |length| vec![0.0; length]);
         border.scale.iter_mut().step_by(self.border.dims() + 1).for_each(|scale| *scale = 1.0);
         Factorisation {
-            leaves: self.leaves.iter().map(|leaf| Layer::new(&leaf.form)).collect(),
+            leaves: self.leaves.iter().map(|leaf| Layer::new(&leaf.form, Column::zeros)).collect(),
             border,
             weight: 1.0,
             links: vec![-1.0; self.links()],
@@ -75,11 +91,6 @@ impl Arrow {
             reduced: squares.clone(),
             by_reduced: squares,
         }
-    }
-
-    #[inline(always)]
-    fn on_border(&self) -> (Narrow, &Form, usize) {
-        (Narrow, &self.border, self.border.dims())
     }
 
     /// Factorises at the scales and weight in `state`, and returns the log Jacobian of v by z.
@@ -102,7 +113,7 @@ impl Arrow {
             for (row, source) in inner.chunks_exact_mut(n - p).zip(outer[p * n..].chunks_exact(n)) {
                 row.iter_mut().zip(&source[p..]).for_each(|(entry, source)| *entry = *source);
             }
-            sum + border.factorise(self.on_border(), outer, 1.0, inner)
+            sum + on_border!(self, context => border.factorise(context, outer, 1.0, inner))
         })
     }
 
@@ -127,8 +138,10 @@ impl Arrow {
         let (of_border, mut white) = white.split_at(self.border.dims());
         let Factorisation { leaves, border, links, .. } = state;
         border.white.iter_mut().zip(of_border).for_each(|(own, z)| *own = *z);
-        border.solve(self.on_border(), &links[of_border.len()..]);
-        let mut sum = border.stretch(self.on_border());
+        let mut sum = on_border!(self, context => {
+         border.solve(context, &links[of_border.len()..]);
+         border.stretch(context)
+        });
         for (k, &slot) in self.border_slots.iter().enumerate() {
             links[k] = border.innovation[k];
             values[slot] = links[k] + self.border.centre[k];
@@ -178,7 +191,7 @@ impl Arrow {
             for (k, &slot) in self.border_slots.iter().enumerate() {
                 border.by_innovation[k] = gradient[slot] + by_links[k];
             }
-            border.pull(self.on_border(), &mut by_links[of_border.len()..]);
+            on_border!(self, context => border.pull(context, &mut by_links[of_border.len()..]));
         });
         of_border.iter_mut().zip(&border.by_white).for_each(|(slope, own)| *slope = *own);
     }
@@ -210,7 +223,8 @@ impl Arrow {
         outer.fill(0.0);
         let mut by_weight = 0.0;
         dispatch!(level, simd => {
-            border.reverse(self.on_border(), (&reduced[0], 1.0), (&links[p..], inner), outer);
+            let context = (Narrow, &self.border, p, n - p);
+            border.reverse(context,  (&reduced[0], 1.0), (&links[p..], inner), outer);
             for l in p..n {
                 for k in 0..p {
                     outer[k * n + l] *= 0.5;
@@ -219,7 +233,7 @@ impl Arrow {
                 outer[l * n + p..][..n - p].copy_from_slice(&inner[(l - p) * (n - p)..][..n - p]);
             }
             for (leaf, layer) in self.leaves.iter().zip(leaves) {
-                by_weight += on_leaf!(leaf, simd, context => {
+                by_weight += unrolled!(Wide(simd), leaf.form, [(1, _), (2, _)], context => {
                     layer.reverse(context, (&leaf.curvature, *weight), (links, outer), &mut [])
                 });
             }

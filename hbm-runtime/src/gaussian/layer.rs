@@ -5,6 +5,8 @@
 //! C = U⁻ᵀwΛᵀB, the vector z = Uv + Cy is standard Normal under that approximation, and CᵀC comes
 //! off the links' own curvature. Nothing here inverts Λ, so a scale may go to 0.
 
+use std::ops::DerefMut;
+
 use super::arithmetic::Arithmetic;
 
 /// What every unit of a layer has in common.
@@ -44,31 +46,35 @@ impl Form {
 
     #[inline(always)]
     fn column(&self, k: usize, d: usize) -> std::ops::Range<usize> {
-        k..if d == 1 { 1 } else { self.reach[k].min(d) }
+        // Two dimensions are cheaper dense than with a loop's bound to look up.
+        k..if d <= 2 { d } else { self.reach[k].min(d) }
     }
 }
 
+/// The arithmetic, the form, and the form's dimensions and links. Those two are passed apart so
+/// that a caller can make them constants, and have the loops unrolled.
+pub(super) type Context<'a, A> = (A, &'a Form, usize, usize);
+
 /// A layer's factorisation, and the point last placed with it. Each vector holds all units.
 #[derive(Clone)]
-pub(super) struct Layer<T> {
+pub(super) struct Layer<V> {
     /// Λ, by rows.
-    pub scale: Vec<T>,
-    pub by_scale: Vec<T>,
+    pub scale: V,
+    pub by_scale: V,
     /// [U | C], with the inverse of U's diagonal in its place.
-    factor: Vec<T>,
+    factor: V,
     /// Takes z, and keeps z − Cy.
-    pub white: Vec<T>,
+    pub white: V,
     /// The gradient by z.
-    pub by_white: Vec<T>,
-    pub standard: Vec<T>,
-    pub innovation: Vec<T>,
-    pub by_innovation: Vec<T>,
-    spare: Vec<T>,
+    pub by_white: V,
+    pub standard: V,
+    pub innovation: V,
+    pub by_innovation: V,
+    spare: V,
 }
 
-impl<T: Copy + Default> Layer<T> {
-    pub fn new(form: &Form) -> Self {
-        let zeros = |length| vec![T::default(); length];
+impl<T: Copy + Default, V: Clone + DerefMut<Target = [T]>> Layer<V> {
+    pub fn new(form: &Form, zeros: fn(usize) -> V) -> Self {
         let vector = zeros(form.units * form.dims());
         Self {
             scale: zeros(form.scales()),
@@ -83,17 +89,16 @@ impl<T: Copy + Default> Layer<T> {
         }
     }
 
-    /// Factorises, takes CᵀC off `links` (a full square), and returns −ln |U|. Here and below `d` is
-    /// `form.dims()`, passed apart so that a caller can make it a constant.
+    /// Factorises, takes CᵀC off `links` (a full square), and returns −ln |U|.
     #[inline(always)]
     pub fn factorise<A: Arithmetic<Entry = T>>(
         &mut self,
-        (a, form, d): (A, &Form, usize),
+        (a, form, d, n): Context<'_, A>,
         curvature: &[T],
         weight: f64,
         links: &mut [f64],
     ) -> f64 {
-        let (n, width, weight) = (form.links, d + form.links, a.splat(weight));
+        let (width, weight) = (d + n, a.splat(weight));
         let products = &mut self.spare[..n * n];
         products.fill(T::default());
         let (mut logarithms, mut pivots, mut pending) = (T::default(), a.splat(1.0), 0);
@@ -104,12 +109,12 @@ impl<T: Copy + Default> Layer<T> {
             for i in 0..d {
                 let row = &mut factor[i * width..][..width];
                 let own = a.mul(weight, scale[i * d + i]);
-                for (entry, &source) in row[i..].iter_mut().zip(&curvature[i * width + i..]) {
+                for (entry, &source) in row[i..].iter_mut().zip(&curvature[i * width..][i..width]) {
                     *entry = a.mul(own, source);
                 }
                 for k in form.column(i, d).skip(1) {
                     let by = a.mul(weight, scale[k * d + i]);
-                    a.add_multiple(&mut row[i..], by, &curvature[k * width + i..]);
+                    a.add_multiple(&mut row[i..], by, &curvature[k * width..][i..width]);
                 }
                 for j in i..d {
                     row[j] = a.mul(row[j], scale[j * d + j]);
@@ -131,8 +136,8 @@ impl<T: Copy + Default> Layer<T> {
                     let target = &mut below[(k - i - 1) * width..][k..width];
                     a.add_multiple(target, a.neg(row[k]), &row[k..]);
                 }
-                for (l, products) in products.chunks_exact_mut(n).enumerate() {
-                    a.add_multiple(&mut products[l..], row[d + l], &row[d + l..]);
+                for l in 0..n {
+                    a.add_multiple(&mut products[l * n..][l..n], row[d + l], &row[d + l..]);
                 }
                 (pivots, pending) = (a.mul(pivots, inverse), pending + 1);
                 if pending == PIVOTS_PER_LOGARITHM {
@@ -152,14 +157,14 @@ impl<T: Copy + Default> Layer<T> {
 
     /// Finds v from the z in `white`.
     #[inline(always)]
-    pub fn solve<A: Arithmetic<Entry = T>>(&mut self, (a, form, d): (A, &Form, usize), y: &[f64]) {
-        let width = d + form.links;
+    pub fn solve<A: Arithmetic<Entry = T>>(&mut self, (a, form, d, n): Context<'_, A>, y: &[f64]) {
+        let width = d + n;
         for unit in 0..form.units {
             let white = &mut self.white[unit * d..][..d];
             let standard = &mut self.standard[unit * d..][..d];
             for i in (0..d).rev() {
                 let row = &self.factor[(unit * d + i) * width..][..width];
-                for (&entry, &link) in row[d..].iter().zip(y) {
+                for (&entry, &link) in row[d..].iter().zip(&y[..n]) {
                     white[i] = a.mul_add(entry, a.splat(-link), white[i]);
                 }
                 let later = a.dot(&row[i + 1..d], &standard[i + 1..]);
@@ -170,7 +175,7 @@ impl<T: Copy + Default> Layer<T> {
 
     /// Finds u from v, and returns the log prior of v without its constant.
     #[inline(always)]
-    pub fn stretch<A: Arithmetic<Entry = T>>(&mut self, (a, form, d): (A, &Form, usize)) -> f64 {
+    pub fn stretch<A: Arithmetic<Entry = T>>(&mut self, (a, form, d, _): Context<'_, A>) -> f64 {
         let mut squares = T::default();
         for unit in 0..form.units {
             let scale = &self.scale[form.scale_of(unit, d)];
@@ -192,10 +197,10 @@ impl<T: Copy + Default> Layer<T> {
     #[inline(always)]
     pub fn pull<A: Arithmetic<Entry = T>>(
         &mut self,
-        (a, form, d): (A, &Form, usize),
+        (a, form, d, n): Context<'_, A>,
         by_links: &mut [f64],
     ) {
-        let (width, sums) = (d + form.links, &mut self.spare[..form.links]);
+        let (width, sums) = (d + n, &mut self.spare[..n]);
         sums.fill(T::default());
         for unit in 0..form.units {
             let scale = &self.scale[form.scale_of(unit, d)];
@@ -235,16 +240,16 @@ impl<T: Copy + Default> Layer<T> {
     #[inline(always)]
     pub fn reverse<A: Arithmetic<Entry = T>>(
         &mut self,
-        (a, form, d): (A, &Form, usize),
+        (a, form, d, n): Context<'_, A>,
         (curvature, weight): (&[T], f64),
         (y, by_links): (&[f64], &[f64]),
         by_curvature: &mut [T],
     ) -> f64 {
-        let (width, weight) = (d + form.links, a.splat(weight));
+        let (width, weight) = (d + n, a.splat(weight));
         let mut by_weight = T::default();
         self.by_scale.fill(T::default());
         for unit in 0..form.units {
-            self.reverse_elimination((a, form, d), unit, y, by_links);
+            self.reverse_elimination((a, form, d, n), unit, y, by_links);
             let (scale, adjoint) =
                 (&self.scale[form.scale_of(unit, d)], &mut self.spare[..d * width]);
             let by_scale = &mut self.by_scale[form.scale_of(unit, d)];
@@ -279,12 +284,12 @@ impl<T: Copy + Default> Layer<T> {
     #[inline(always)]
     fn reverse_elimination<A: Arithmetic<Entry = T>>(
         &mut self,
-        (a, form, d): (A, &Form, usize),
+        (a, _, d, n): Context<'_, A>,
         unit: usize,
         y: &[f64],
         by_links: &[f64],
     ) {
-        let (n, width) = (form.links, d + form.links);
+        let width = d + n;
         let factor = &self.factor[unit * d * width..][..d * width];
         let (white, by_white) = (&self.white[unit * d..][..d], &self.by_white[unit * d..][..d]);
         let adjoint = &mut self.spare[..d * width];

@@ -6,6 +6,7 @@ use super::layer::Form;
 use super::leaf::{Leaf, Stride};
 use super::membership::Member;
 use super::scale::Scale;
+use crate::math::Column;
 use crate::math::lanes::LANES;
 
 /// Where a slot's innovation or given is.
@@ -85,7 +86,7 @@ impl Layout {
             });
             self.scales.extend(Scale::new(member, Some(leaf), rows));
         }
-        let curvature = vec![[0.0; LANES]; units * dims * form.width()];
+        let curvature = Column::zeros(units * dims * form.width());
         Leaf { shape: plate.shape, groups: plate.groups, form, slots, curvature }
     }
 

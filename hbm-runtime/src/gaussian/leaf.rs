@@ -2,6 +2,7 @@
 
 use super::layer::Form;
 use crate::graph::Shape;
+use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
 
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub(super) struct Leaf {
     /// Where each dimension of a group is among the slots.
     pub slots: Vec<Stride>,
     /// [H | B] of each chunk of groups.
-    pub curvature: Vec<Chunk>,
+    pub curvature: Column,
 }
 
 /// Group g's entry of a flat vector is at `first` + g · `step`.

@@ -22,7 +22,7 @@ use fearless_simd::Level;
 
 pub(crate) use arrow::Factorisation;
 pub(crate) use membership::gaussian_variables;
-pub(crate) use partition::Partition;
+pub(crate) use partition::{Groups, Partition, Parts};
 pub(crate) use survey::Survey;
 
 use self::arrangement::{Arrangement, Design};
@@ -34,6 +34,10 @@ use crate::density::{Buffers, Operand, Term, Workspace, sized, total};
 use crate::distributions::{Cauchy, LogNormal, Normal, StudentT};
 use crate::graph::{Graph, Shape, VariableId};
 use crate::math::LN_SQRT_2PI;
+
+/// As the noise goes to 0 the marginal cancels, and rounding would raise false peaks. It is cut off
+/// at this error, and the planner checks that no mass is near the cut.
+const WORST_ROUNDING: f64 = 0.01;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
@@ -223,6 +227,9 @@ impl Block {
         if self.members.is_empty() {
             return 0.0;
         }
+        if self.rounding_error(state) > WORST_ROUNDING {
+            return f64::NEG_INFINITY;
+        }
         let of_noise =
             self.noise.as_ref().map_or(0.0, |_| 0.5 * self.observations * state.weight.ln());
         self.likelihood_constant + of_noise + self.layout.arrow.peak(state)
@@ -230,8 +237,23 @@ impl Block {
 
     /// About how far rounding may move `marginal`.
     pub fn rounding_error(&self, state: &Factorisation) -> f64 {
-        let squares = self.layout.arrow.link_curvature.last();
-        f64::EPSILON * state.weight * squares.map_or(0.0, |squares| squares.abs())
+        state.weight * self.unweighted_rounding_error()
+    }
+
+    fn unweighted_rounding_error(&self) -> f64 {
+        f64::EPSILON * self.layout.arrow.link_curvature.last().map_or(0.0, |squares| squares.abs())
+    }
+
+    /// The share of `draws` that are close to where rounding cuts the marginal off.
+    pub fn blurred_share<'d>(&self, draws: impl Iterator<Item = &'d [f64]>) -> f64 {
+        let Some(noise) = self.noise.as_ref().filter(|_| self.exact) else { return 0.0 };
+        let least_variance = self.unweighted_rounding_error() / (WORST_ROUNDING / 100.0);
+        let (mut buffers, mut blurred, mut count) = (Buffers::new(Level::new()), 0.0, 0.0);
+        for draw in draws {
+            blurred += f64::from(noise.at(0, draw, &mut buffers).powi(2) < least_variance);
+            count += 1.0;
+        }
+        blurred / count
     }
 
     /// Sets the block's variables from z, and returns their log prior.

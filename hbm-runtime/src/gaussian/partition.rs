@@ -1,67 +1,110 @@
-//! Splits the block's density by group. Given η and the border, the groups of a single leaf are
-//! independent if no row reads two of them, and then each can be moved on its own.
+//! Splits the block's density by group. Given η, the border and the other leaves, a leaf's groups
+//! are independent if no row reads two of them, and then each can be moved on its own.
 
 use super::expansion::Expansion;
 use super::layout::Place;
 use super::{Block, Factorisation};
 use crate::density::{Buffers, Gather, Workspace};
+use crate::math::Column;
 use crate::math::lanes::LANES;
 
 #[derive(Debug)]
 pub(crate) struct Partition {
-    /// z is `shared` coordinates of the border, then `dims` runs of one coordinate for each group.
+    /// The border's coordinates, with which z begins.
     pub shared: usize,
+    pub leaves: Vec<Groups>,
+    /// The chunks that hold every term's rows, one term after another.
+    row_chunks: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Groups {
+    pub count: usize,
+    /// From `first`, z has `dims` runs of one coordinate for each group.
+    pub first: usize,
     pub dims: usize,
-    pub groups: usize,
-    /// For each likelihood term, each row's group; `groups` for a row that reads none.
-    rows: Vec<Gather>,
+    /// Each row's group; `count` for padding, and for a row that reads none.
+    pub of_rows: Gather,
+}
+
+/// The parts of a log density that a group can change.
+#[derive(Clone, Default)]
+pub(crate) struct Parts {
+    pub rows: Column,
+    /// For each leaf, each group's log prior.
+    pub priors: Vec<Column>,
+}
+
+impl Partition {
+    pub fn parts(&self) -> Parts {
+        let priors =
+            self.leaves.iter().map(|groups| Column::zeros(groups.count.div_ceil(LANES))).collect();
+        Parts { rows: Column::zeros(self.row_chunks), priors }
+    }
 }
 
 impl Block {
     pub fn partition(&self) -> Option<Partition> {
-        let [leaf] = &self.layout.arrow.leaves[..] else { return None };
-        let (places, none) = (&self.layout.places, leaf.groups as u32);
-        let buffers = &mut Buffers::new(fearless_simd::Level::new());
-        let expansion = Expansion::new(&self.members, &vec![1.0; places.len()], buffers);
-        let mut rows = Vec::new();
+        let (arrow, slots) = (&self.layout.arrow, self.layout.places.len());
+        let expansion = Expansion::new(
+            &self.members,
+            &vec![1.0; slots],
+            &mut Buffers::new(fearless_simd::Level::new()),
+        );
+        let (mut leaves, mut first) = (Vec::new(), arrow.border.dims());
+        for (k, leaf) in arrow.leaves.iter().enumerate() {
+            let of_rows = Gather::new(self.groups_of_rows(k, &expansion)?);
+            leaves.push(Groups { count: leaf.groups, first, dims: leaf.form.dims(), of_rows });
+            first += leaf.dimension();
+        }
+        let row_chunks = leaves.first()?.of_rows.slots.len() / LANES;
+        Some(Partition { shared: arrow.border.dims(), leaves, row_chunks })
+    }
+
+    fn groups_of_rows(&self, leaf: usize, expansion: &Expansion) -> Option<Vec<u32>> {
+        let (none, mut groups) = (self.layout.arrow.leaves[leaf].groups as u32, Vec::new());
         for term in &self.likelihood {
-            let mut groups = vec![none; term.rows];
+            let start = groups.len();
+            groups.resize(start + term.weights.len() * LANES, none);
             for input in term.operands.iter().flat_map(|operand| &operand.inputs) {
-                for (row, own) in groups.iter_mut().enumerate() {
+                for (row, own) in groups[start..][..term.rows].iter_mut().enumerate() {
                     for (slot, _) in input.slot(row).into_iter().flat_map(|read| expansion.of(read))
                     {
-                        if let Place::Group { group, .. } = places[slot] {
+                        if let Place::Group { group, .. } = self.layout.places[slot]
+                            && group.leaf as usize == leaf
+                        {
                             (*own == none || *own == group.member).then_some(())?;
                             *own = group.member;
                         }
                     }
                 }
             }
-            rows.push(Gather::new(groups));
         }
-        let shared = self.layout.arrow.border.dims();
-        Some(Partition { shared, dims: leaf.form.dims(), groups: leaf.groups, rows })
+        Some(groups)
     }
 
-    /// The log likelihood of the point last placed. Writes each group's part of it, plus the group's
-    /// log prior, to `parts`, which has one more entry than there are groups.
-    pub fn log_likelihood_by_group(
+    /// The log likelihood of the point last placed, whose parts it writes.
+    pub fn log_likelihood_in_parts(
         &self,
-        partition: &Partition,
         state: &Factorisation,
         workspace: &mut Workspace,
-        parts: &mut [f64],
+        parts: &mut Parts,
     ) -> f64 {
-        let units = state.leaves[0].standard.chunks_exact(partition.dims);
-        for (parts, unit) in parts.chunks_mut(LANES).zip(units) {
-            let mut priors = [0.0; LANES];
-            for standard in unit {
-                (0..LANES).for_each(|lane| priors[lane] -= 0.5 * standard[lane] * standard[lane]);
+        for (layer, priors) in state.leaves.iter().zip(&mut parts.priors) {
+            let units = layer.standard.chunks_exact(layer.standard.len() / priors.len());
+            for (prior, unit) in priors.iter_mut().zip(units) {
+                *prior = [0.0; LANES];
+                for standard in unit {
+                    (0..LANES)
+                        .for_each(|lane| prior[lane] -= 0.5 * standard[lane] * standard[lane]);
+                }
             }
-            parts.iter_mut().zip(priors).for_each(|(part, prior)| *part = prior);
         }
-        parts[partition.groups] = 0.0;
-        let terms = self.likelihood.iter().zip(&partition.rows);
-        terms.map(|(term, groups)| term.evaluate_by_group(workspace, groups, parts)).sum()
+        let (mut sum, mut rows) = (0.0, &mut parts.rows[..]);
+        for term in &self.likelihood {
+            sum += term.evaluate_rows(workspace, rows);
+            rows = &mut rows[term.weights.len()..];
+        }
+        sum
     }
 }

@@ -1,5 +1,6 @@
 //! The scalar types that densities are written over, and the functions on them.
 
+mod column;
 pub(crate) mod dense;
 mod dual;
 pub(crate) mod lanes;
@@ -10,6 +11,7 @@ mod special;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use column::Column;
 pub(crate) use dual::Dual;
 pub use real::Real;
 pub(crate) use special::ln_1p_square;

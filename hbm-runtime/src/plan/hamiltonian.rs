@@ -19,9 +19,10 @@ const FROM_GUESS: Schedule = Schedule { windows: &[10, 15, 25, 50, 100, 200], la
 const PILOT: Schedule = Schedule { windows: &[8, 12], last: 6 };
 const PILOT_DEPTH: u32 = 7;
 const SURVEYED_DRAWS: [usize; 3] = [10, 25, 60];
+const LONGEST_STRIDE: usize = 8;
 const USUAL_TARGET: f64 = 0.8;
 /// The acceptance targets after a run with divergences.
-const CAREFUL_TARGETS: [f64; 3] = [0.9, 0.96, 0.99];
+const CAREFUL_TARGETS: [f64; 3] = [0.9, 0.95, 0.99];
 
 impl Planner<'_> {
     pub(super) fn sample_by_nuts(
@@ -50,7 +51,7 @@ impl Planner<'_> {
                 })?;
             chains.stop_at_divergence = targets.peek().is_some();
             chains.extend(self.settings.draws)?;
-            self.mix(&mut chains)?;
+            self.mix(&mut chains, LONGEST_STRIDE, false)?;
             if !(chains.stop_at_divergence && chains.diverged()) {
                 let mut plan = self.plan.clone();
                 plan.describe_nuts(density, target);
@@ -77,7 +78,7 @@ impl Planner<'_> {
             pilot.warm_up(PILOT, USUAL_TARGET, batch);
             let (mut survey, mut points) = (Survey::new(&self.density.block), Vec::new());
             for _ in 0..draws {
-                let t = pilot.advance(batch);
+                pilot.advance(batch);
                 points.extend_from_slice(&pilot.point()[..size]);
                 if !self.density.block.exact {
                     survey.visit(&self.density.block, &mut pilot.visit(batch).workspace);

@@ -1,14 +1,14 @@
 //! Fits the proposal for η by adaptive importance sampling.
 
 use super::laplace::add_mode;
-use crate::Stream;
 use crate::density::Evaluator;
 use crate::math::dense::dot;
+use crate::random::Batch;
 use crate::sampler::{Mode, Proposal};
 
-const MOST_ROUNDS: usize = 10;
-/// The wide tail's share while the proposal is rough, and in the end.
-const EARLY_DEFENCE: f64 = 0.25;
+const MOST_ROUNDS: usize = 14;
+const MOST_COMPONENTS: usize = 8;
+/// The wide tail's share in the end, down from a first proposal's.
 const FINAL_DEFENCE: f64 = 0.1;
 
 struct Round {
@@ -24,17 +24,18 @@ impl Round {
         proposal: &Proposal,
         whites: &[Vec<f64>],
         count: usize,
-        rng: &mut Stream,
+        batch: &mut Batch,
     ) -> Self {
         let (size, stretch) = (proposal.dimension(), count.div_ceil(whites.len()));
-        let (mut points, mut spare) = (vec![0.0; size * stretch * whites.len()], vec![0.0; size]);
-        let weigh = |(k, point): (usize, &mut [f64])| {
-            let log_proposal = proposal.sample(rng, point, &mut spare);
-            evaluator.set_hyper(point);
-            let log_weight = evaluator.log_density(&whites[k / stretch]) - log_proposal;
+        let mut draws = vec![0.0; (size + 1) * stretch * whites.len()];
+        proposal.sample(batch, &mut draws);
+        let weigh = |(k, draw): (usize, &[f64])| {
+            evaluator.set_hyper(&draw[..size]);
+            let log_weight = evaluator.log_density(&whites[k / stretch]) - draw[size];
             if log_weight.is_finite() { log_weight } else { f64::NEG_INFINITY }
         };
-        let log_weights = points.chunks_exact_mut(size).enumerate().map(weigh).collect();
+        let log_weights = draws.chunks_exact(size + 1).enumerate().map(weigh).collect();
+        let points = draws.chunks_exact(size + 1).flat_map(|draw| &draw[..size]).copied().collect();
         Self { points, log_weights, stretch }
     }
 
@@ -50,6 +51,16 @@ impl Round {
         }
         weights
     }
+
+    /// `weights`, flattened until they are worth `wanted` points. They then move the proposal part
+    /// of the way, instead of onto a few points.
+    fn tempered(&self, weights: Vec<f64>, wanted: usize) -> Vec<f64> {
+        let flatter = (1..20).map(|halvings| self.weights(0.5f64.powi(halvings)));
+        let mut candidates = std::iter::once(weights).chain(flatter);
+        candidates
+            .find(|weights| effective(weights) >= wanted as f64)
+            .unwrap_or_else(|| self.weights(1e-6))
+    }
 }
 
 fn effective(weights: &[f64]) -> f64 {
@@ -63,40 +74,51 @@ pub(super) fn fit_proposal(
     evaluator: &mut Evaluator<'_>,
     modes: &mut Vec<Mode>,
     whites: &[Vec<f64>],
-    rng: &mut Stream,
+    batch: &mut Batch,
 ) -> Proposal {
     let mut proposal = Proposal::around(modes);
     let (size, mut settled) = (proposal.dimension(), false);
-    for _ in (0..MOST_ROUNDS).filter(|_| size > 0) {
-        let count = modes.len() * if settled { 200 + 100 * size } else { 60 + 30 * size };
-        let round = Round::draw(evaluator, &proposal, whites, count, rng);
-        let mut weights = round.weights(1.0);
+    let mut best: Option<(f64, Proposal)> = None;
+    for number in (0..MOST_ROUNDS).filter(|_| size > 0) {
+        let count =
+            (1 + proposal.components()) * if settled { 100 + 50 * size } else { 30 + 15 * size };
+        let round = Round::draw(evaluator, &proposal, whites, count, batch);
+        let weights = round.weights(1.0);
         let efficiency = effective(&weights) / count as f64;
         let heaviest =
             (0..weights.len()).fold(0, |best, k| if weights[k] > weights[best] { k } else { best });
         if weights[heaviest] > 0.15
             && add_mode(evaluator, modes, &round.points[heaviest * size..][..size])
         {
-            (proposal, settled) = (Proposal::around(modes), false);
+            (proposal, settled, best) = (Proposal::around(modes), false, None);
             continue;
         }
-        // Flattened weights move the proposal part of the way, instead of onto a few points.
-        for halvings in 1..20 {
-            if effective(&weights) >= (10 + 4 * size) as f64 {
-                break;
-            }
-            weights = round.weights(0.5f64.powi(halvings));
+        let weights = round.tempered(weights, (10 + 4 * size) * proposal.components());
+        proposal = proposal.refit(&round.points, &weights);
+        if settled && best.as_ref().is_none_or(|(so_far, _)| efficiency > *so_far) {
+            best = Some((efficiency, proposal.clone()));
         }
-        let done = settled && efficiency > 0.3;
-        proposal = proposal.refit(
-            &round.points,
-            &weights,
-            if done { FINAL_DEFENCE } else { EARLY_DEFENCE },
-        );
-        if done {
+        // Given z, the weights are uneven however good the proposal is.
+        let (enough, most_rounds) = if whites.len() > 1 { (0.3, 5) } else { (0.45, MOST_ROUNDS) };
+        if settled && (efficiency > enough || number >= most_rounds) {
             break;
         }
-        settled |= efficiency > 0.2;
+        if settled && proposal.components() < MOST_COMPONENTS {
+            proposal = with_another_component(proposal, &round.points, &weights);
+        }
+        settled |= efficiency > 0.15 || number >= 3;
     }
-    proposal
+    best.map_or(proposal, |(_, best)| best).with_defence(FINAL_DEFENCE)
+}
+
+/// The best of the ways to split a component, if that fits the weighted points clearly better.
+fn with_another_component(proposal: Proposal, points: &[f64], weights: &[f64]) -> Proposal {
+    let size = proposal.dimension();
+    let refit = |split: Proposal, _| split.refit(points, weights);
+    let splits = (0..size).map(|axis| (0..3).fold(proposal.split(axis), refit));
+    // What so many more parameters would gain by chance.
+    let chance = (size * (size + 13)) as f64 / (2.0 * effective(weights));
+    let unsplit = (proposal.mean_log_density(points, weights) + chance.min(0.3), proposal.clone());
+    let scored = splits.map(|split| (split.mean_log_density(points, weights), split));
+    scored.fold(unsplit, |best, next| if next.0 > best.0 { next } else { best }).1
 }

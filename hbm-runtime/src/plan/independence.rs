@@ -6,7 +6,7 @@ use super::{Outcome, Planner, Sampler};
 use crate::Error;
 use crate::density::Evaluator;
 use crate::diagnostics::{HEAVY_TAIL, pareto_k};
-use crate::sampler::{Alternating, Chains, Mode, Proposal, Sweep};
+use crate::sampler::{Alternating, Chains, InnerMove, Mode, Proposal, Sweep};
 
 /// In more dimensions than this, no independent proposal is accepted often enough.
 const MOST_HYPERPARAMETERS: usize = 12;
@@ -66,13 +66,26 @@ impl Planner<'_> {
         };
         chains.stop_at_divergence = self.settings.retry;
         chains.extend(self.settings.draws)?;
-        let mixed = self.mix(&mut chains)?;
         let weight_tail = weight_tail(&chains);
+        let too_light = weight_tail.is_some_and(|k| k > HEAVY_TAIL);
+        // Beyond this many sweeps a draw, NUTS is the better buy.
+        let longest_stride = match sweep.inner {
+            _ if too_light => 1,
+            InnerMove::Turn(3..) => 4,
+            _ => {
+                if density.block.is_linear() {
+                    8
+                } else {
+                    16
+                }
+            }
+        };
+        let mixed = self.mix(&mut chains, longest_stride, true)?;
         let failure = if !self.settings.retry {
             None
         } else if chains.diverged() {
             Some("it had a divergence".to_owned())
-        } else if weight_tail.is_some_and(|k| k > HEAVY_TAIL) {
+        } else if too_light {
             Some("the proposal's tails were too light".to_owned())
         } else {
             (!mixed).then(|| "it mixed poorly".to_owned())
@@ -90,7 +103,7 @@ impl Planner<'_> {
             (_, false) => Sampler::Alternating,
         };
         let mut plan = self.plan.clone();
-        plan.describe_independence(self.dataset, density, sampler, sweep, proposal.modes());
+        plan.describe_independence(self.dataset, density, sampler, sweep, modes.len());
         Ok(Ok(Outcome { weight_tail, ..self.finish(chains, plan)? }))
     }
 }

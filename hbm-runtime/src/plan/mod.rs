@@ -18,12 +18,13 @@ use crate::data::Dataset;
 use crate::density::Density;
 use crate::diagnostics::Diagnostics;
 use crate::random::{Batch, split};
-use crate::sampler::{Chain, Chains, Mode, Mover, slowness};
+use crate::sampler::{Chain, Chains, Mode, Mover, column, slowness};
 use crate::{Error, Settings, stream};
 
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
-const MOST_SLOWNESS: f64 = 2.9;
-const LONGEST_STRIDE: usize = 4;
+const MOST_SLOWNESS: f64 = 3.7;
+
+const MOST_BLURRED_SHARE: f64 = 1e-3;
 /// `min_ess` gives up at this many draws in each chain for each effective draw.
 const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
 
@@ -75,6 +76,18 @@ impl<'a> Planner<'a> {
     }
 
     fn sample(mut self) -> Result<Outcome, Error> {
+        let (outcome, width) = (self.choose_and_run()?, self.dataset.width());
+        let draws = outcome.chains.iter().flat_map(|chain| chain.values.chunks_exact(width.max(1)));
+        if self.density.block.blurred_share(draws) <= MOST_BLURRED_SHARE {
+            return Ok(outcome);
+        }
+        self.density.block.exact = false;
+        self.plan
+            .note("A run was discarded, because rounding blurred the marginal density.".to_owned());
+        self.choose_and_run()
+    }
+
+    fn choose_and_run(&mut self) -> Result<Outcome, Error> {
         let starts = Starts::new(self.dataset, &self.density);
         let mut modes = self.find_modes(&starts)?;
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
@@ -120,7 +133,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Lengthens the stride while that can make the chains mix well. False if they still do not.
-    fn mix<M: Mover>(&self, chains: &mut Chains<M>) -> Result<bool, Error> {
+    fn mix<M: Mover>(
+        &self,
+        chains: &mut Chains<M>,
+        longest_stride: usize,
+        has_fallback: bool,
+    ) -> Result<bool, Error> {
         let (density, dataset) = (&self.density, self.dataset);
         let moved = || {
             let whitened = density.block.variables().filter(|_| !density.block.exact);
@@ -131,14 +149,16 @@ impl<'a> Planner<'a> {
                 .chain(whitened)
                 .map(|id| dataset.slots(id))
         };
-        while self.settings.retry && !chains.diverged() {
-            match slowness(&chains.values(), dataset.width(), moved()) {
-                Some(slowness) if slowness > MOST_SLOWNESS && chains.stride >= LONGEST_STRIDE => {
-                    return Ok(false);
-                }
-                Some(slowness) if slowness > MOST_SLOWNESS => chains.double_stride()?,
-                _ => break,
+        while self.settings.retry
+            && !chains.diverged()
+            && let slowness = slowness(&chains.values(), dataset.width(), moved())
+            && slowness > MOST_SLOWNESS
+        {
+            let hopeless = slowness * chains.stride as f64 > MOST_SLOWNESS * longest_stride as f64;
+            if chains.stride >= longest_stride || (hopeless && has_fallback) {
+                return Ok(false);
             }
+            chains.double_stride()?;
         }
         Ok(true)
     }
@@ -172,8 +192,7 @@ fn least_ess<M: Mover>(chains: &Chains<M>, width: usize) -> f64 {
     let values = chains.values();
     let diagnostics = Diagnostics::new(values.len(), chains.length());
     let of_slot = |slot: usize| {
-        let draws: Vec<f64> =
-            values.iter().flat_map(|chain| chain[slot..].iter().step_by(width).copied()).collect();
+        let draws = column(&values, width, slot);
         let statistics =
             diagnostics.describe(&draws).ok().filter(|statistics| !statistics.constant)?;
         Some(statistics.ess_bulk.min(statistics.ess_tail).max(0.0))

@@ -102,6 +102,11 @@ impl Plan {
                 times(sweep.jumps)
             ));
         }
+        if sweep.walks && density.hyper_dimension() > 0 {
+            self.note(
+                "Their posterior is hard to fit, so each also takes a random-walk step.".to_owned(),
+            );
+        }
         match &sweep.inner {
             InnerMove::None if sampler == Sampler::Direct => self.note("Nothing else is left, so the draws are independent.".to_owned()),
             InnerMove::None => {}

@@ -8,10 +8,6 @@ use crate::gaussian::Survey;
 use crate::random::Batch;
 use crate::sampler::{Alternating, InnerMove, Mode, Mover, Proposal, Sweep};
 
-/// Jumps that are accepted less often than this are given up for NUTS.
-/// Given z they need more, as a low rate then means that η and z are tied, and mix slowly.
-const LEAST_ACCEPTANCE: f64 = 0.25;
-const LEAST_ACCEPTANCE_GIVEN_Z: f64 = 0.38;
 const TURN_ACCEPTANCE: f64 = 0.75;
 const MOST_STEPS: u32 = 32;
 /// The sweeps that each refit of the block's approximation is averaged over.
@@ -29,7 +25,8 @@ pub(super) struct Tuner<'a> {
 }
 
 impl Tuner<'_> {
-    /// `failed` is a move on z that a whole run has shown to be too weak.
+    /// `failed` is the move on z of a whole run that went wrong. After that, or where one component
+    /// for each mode was not enough, the proposal is not trusted alone.
     pub fn tune(
         &mut self,
         modes: &mut Vec<Mode>,
@@ -42,8 +39,7 @@ impl Tuner<'_> {
                 whites = self.refine_block(&Proposal::around(modes), &mut steps, length)?;
             }
         }
-        let proposal =
-            fit_proposal(&mut Evaluator::new(self.density), modes, &whites, &mut self.batch.stream);
+        let proposal = fit_proposal(&mut Evaluator::new(self.density), modes, &whites, self.batch);
         let mut inner = if self.density.block.exact {
             InnerMove::None
         } else {
@@ -56,12 +52,19 @@ impl Tuner<'_> {
         {
             (inner, acceptance) = better;
         }
-        if acceptance
-            < if self.density.block.exact { LEAST_ACCEPTANCE } else { LEAST_ACCEPTANCE_GIVEN_Z }
-        {
+        // Given z, a low rate means that η and z are tied, and only cheap sweeps can outrun NUTS.
+        let least = match inner {
+            InnerMove::None => 0.15,
+            _ if !self.density.block.is_linear() => 0.4,
+            InnerMove::Turn(_) => 0.3,
+            InnerMove::Groupwise(_) => 0.2,
+        };
+        if acceptance < least {
             return Err(format!("only {:.0}% of them were accepted", 100.0 * acceptance));
         }
-        Ok((proposal, Sweep { jumps: jumps_per_draw(self.density, acceptance, &inner), inner }))
+        let jumps = jumps_per_draw(self.density, acceptance);
+        let walks = failed.is_some() || proposal.components() > modes.len();
+        Ok((proposal, Sweep { jumps, walks, inner }))
     }
 
     /// Refits the block's approximation to a short run, and returns some of that run's z.
@@ -71,7 +74,7 @@ impl Tuner<'_> {
         steps: &mut u32,
         length: usize,
     ) -> Result<Vec<Vec<f64>>, Failure> {
-        let sweep = Sweep { jumps: 1, inner: InnerMove::Turn(*steps) };
+        let sweep = Sweep::once(InnerMove::Turn(*steps));
         let mut pilot = start(self.density, proposal, &sweep, self.batch)?;
         refine_steps(&mut pilot, 0.6, 6, self.batch)?;
         let (mut survey, mut whites) = (Survey::new(&self.density.block), Vec::new());
@@ -87,7 +90,7 @@ impl Tuner<'_> {
 
     /// Gives a turn enough steps. Returns the jumps' rate of acceptance.
     fn try_turn(&mut self, proposal: &Proposal, inner: &mut InnerMove) -> Result<f64, Failure> {
-        let sweep = Sweep { jumps: 1, inner: inner.clone() };
+        let sweep = Sweep::once(inner.clone());
         let mut pilot = start(self.density, proposal, &sweep, self.batch)?;
         let first = refine_steps(&mut pilot, TURN_ACCEPTANCE, TRIAL, self.batch)?;
         if let Some(&mut steps) = pilot.steps() {
@@ -100,18 +103,17 @@ impl Tuner<'_> {
     /// border does not hold the jumps back much.
     fn try_groupwise(&mut self, proposal: &Proposal, alone: f64) -> Option<(InnerMove, f64)> {
         let inner = InnerMove::Groupwise(Arc::new(self.density.block.partition()?));
-        let sweep = Sweep { jumps: 1, inner: inner.clone() };
+        let sweep = Sweep::once(inner.clone());
         let mut pilot = start(self.density, proposal, &sweep, self.batch).ok()?;
-        let before = pilot.accepted_by_group().to_vec();
+        let before = pilot.accepted_by_group();
         let [jumps, groups] = measure(&mut pilot, 2 * TRIAL, self.batch, |_| {});
         let rates = pilot
             .accepted_by_group()
-            .iter()
+            .into_iter()
             .zip(before)
             .map(|(sum, before)| (sum - before) / (2 * TRIAL) as f64);
         let worst = rates.fold(1.0, f64::min);
-        (groups > 0.6 && worst > 0.2 && jumps > LEAST_ACCEPTANCE_GIVEN_Z.max(0.55 * alone))
-            .then_some((inner, jumps))
+        (groups > 0.5 && worst > 0.15 && jumps > 0.55 * alone).then_some((inner, jumps))
     }
 }
 
@@ -169,23 +171,19 @@ pub(super) fn measure<'a>(
 
 /// The number of jumps between draws that gives the most effective draws for the work. The work is
 /// counted and not timed, so that a seed fixes the draws.
-fn jumps_per_draw(density: &Density, acceptance: f64, inner: &InnerMove) -> u32 {
+fn jumps_per_draw(density: &Density, acceptance: f64) -> u32 {
     let block = &density.block;
-    let pass =
-        100 + block.dimension() + 2 * block.likelihood.iter().map(|term| term.rows).sum::<usize>();
-    // Given z, more jumps soon stop helping.
-    let (per_jump, on_z, most) = match inner {
-        InnerMove::None => (0, 0, 8),
-        InnerMove::Turn(steps) => (2 * pass, 2 * pass * *steps as usize, 3),
-        InnerMove::Groupwise(_) => (pass, pass + 4 * block.dimension(), 3),
-    };
-    let jump = 100 + 2 * density.outer_rows() + block.factorisation_cost() + per_jump;
+    if !block.exact {
+        // Given z, more jumps soon stop helping.
+        return (0.45 / acceptance).ceil() as u32;
+    }
+    let jump = 200 + 2 * density.outer_rows() + block.factorisation_cost();
     let redrawn: usize = density.conjugates.iter().map(|conjugate| conjugate.slots.len()).sum();
-    let rest = 80 + 6 * redrawn + 3 * block.dimension() + on_z + jump / 4;
+    let draw = 60 + 4 * redrawn + 2 * block.dimension() + jump / 4;
     let rate = |&jumps: &u32| {
-        let correlation = (1.0 - 0.9 * acceptance).powi(jumps as i32);
+        let correlation = (1.0 - acceptance).powi(jumps as i32);
         let effective = (1.0 - correlation) / (1.0 + correlation);
-        if effective < 0.42 { 0.0 } else { effective / (jumps as usize * jump + rest) as f64 }
+        if effective < 0.45 { 0.0 } else { effective / (jumps as usize * jump + draw) as f64 }
     };
-    (1..=most).max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or(1)
+    (1..=8).max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or(1)
 }

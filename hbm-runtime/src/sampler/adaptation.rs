@@ -1,7 +1,7 @@
 //! Tunes the metric and the step size of NUTS.
 
 use super::metric::Window;
-use super::{Mover, Nuts};
+use super::{Metric, Mover, Nuts};
 use crate::random::Batch;
 
 /// A warm-up, in transitions.
@@ -32,6 +32,7 @@ impl Nuts<'_> {
             self.change_metric(|metric| metric.refit(&window));
         }
         self.max_depth = max_depth;
+        self.change_metric(Metric::favour_dense);
         self.tune_step(schedule.last, target_acceptance, batch, |_| {});
     }
 

@@ -4,20 +4,32 @@
 use std::sync::Arc;
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::groupwise::Groupwise;
 use super::turn::Turn;
 use super::{Mover, Proposal, Transition};
 use crate::density::{Density, Evaluator};
-use crate::gaussian::Partition;
+use crate::gaussian::{Partition, Parts};
 use crate::random::Batch;
+
+const QUEUED: usize = 32;
 
 /// What one transition is made of.
 #[derive(Clone, Debug)]
 pub(crate) struct Sweep {
     /// Independence moves on η.
     pub jumps: u32,
+    /// Whether each coordinate of η also takes a random-walk step, which reaches what they miss.
+    pub walks: bool,
     pub inner: InnerMove,
+}
+
+impl Sweep {
+    /// One jump, and `inner`.
+    pub fn once(inner: InnerMove) -> Self {
+        Self { jumps: 1, walks: false, inner }
+    }
 }
 
 /// The move on z.
@@ -38,13 +50,15 @@ enum Inner<'a> {
 
 pub(crate) struct Alternating<'a> {
     proposal: &'a Proposal,
-    jumps: u32,
+    sweep: &'a Sweep,
     inner: Inner<'a>,
-    /// Factorised at the current η, and at the last one proposed.
-    pub current: Evaluator<'a>,
-    proposed: Evaluator<'a>,
-    state: State,
-    next: State,
+    /// Factorised at the current η, and at the last one proposed. Boxed, as they are often swapped.
+    pub current: Box<Evaluator<'a>>,
+    proposed: Box<Evaluator<'a>>,
+    state: Box<State>,
+    next: Box<State>,
+    /// Proposals drawn ahead, each followed by its log density. The processor overlaps those.
+    queue: Vec<f64>,
     spare: Vec<f64>,
     /// The last transition's mean probabilities of acceptance: of its jumps, and of its move on z.
     pub acceptance: [f64; 2],
@@ -61,8 +75,8 @@ pub(super) struct State {
     pub log_density: f64,
     /// For a turn, the gradient by z.
     pub slopes: Vec<f64>,
-    /// For a groupwise move, each group's part of the log density.
-    pub parts: Vec<f64>,
+    /// For a groupwise move, the parts of the log density.
+    pub parts: Parts,
 }
 
 impl<'a> Alternating<'a> {
@@ -76,13 +90,15 @@ impl<'a> Alternating<'a> {
         let hyper = vec![0.0; density.hyper_dimension()];
         let white = vec![0.0; density.dimension() - hyper.len()];
         let (inner, parts) = match &sweep.inner {
-            InnerMove::None => (Inner::None, 0),
-            InnerMove::Turn(steps) => (Inner::Turn(Turn::new(*steps, white.len())), 0),
+            InnerMove::None => (Inner::None, Parts::default()),
+            InnerMove::Turn(steps) => {
+                (Inner::Turn(Turn::new(*steps, white.len())), Parts::default())
+            }
             InnerMove::Groupwise(partition) => {
-                (Inner::Groupwise(Groupwise::new(partition)), partition.groups + 1)
+                (Inner::Groupwise(Groupwise::new(partition)), partition.parts())
             }
         };
-        let (slopes, parts) = (white.clone(), vec![0.0; parts]);
+        let slopes = white.clone();
         let state = State {
             hyper,
             white,
@@ -93,14 +109,15 @@ impl<'a> Alternating<'a> {
         };
         let mut chain = Self {
             proposal,
-            jumps: sweep.jumps,
+            sweep,
             inner,
-            current: Evaluator::new(density),
-            proposed: Evaluator::new(density),
+            current: Box::new(Evaluator::new(density)),
+            proposed: Box::new(Evaluator::new(density)),
+            queue: Vec::new(),
             spare: state.hyper.clone(),
             heaviest: (f64::NEG_INFINITY, state.hyper.clone()),
-            next: state.clone(),
-            state,
+            next: Box::new(state.clone()),
+            state: Box::new(state),
             acceptance: [1.0; 2],
             log_weights: Vec::new(),
         };
@@ -124,46 +141,73 @@ impl<'a> Alternating<'a> {
     }
 
     /// Each group's sum of probabilities of acceptance, if this chain moves them one by one.
-    pub fn accepted_by_group(&self) -> &[f64] {
+    pub fn accepted_by_group(&self) -> Vec<f64> {
         match &self.inner {
-            Inner::Groupwise(groupwise) => &groupwise.accepted,
-            _ => &[],
+            Inner::Groupwise(groupwise) => groupwise.accepted.concat(),
+            _ => Vec::new(),
         }
     }
 
     /// Returns the probability of acceptance.
     fn jump(&mut self, batch: &mut Batch) -> f64 {
-        let (state, next, proposed) = (&mut self.state, &mut self.next, &mut self.proposed);
-        next.log_proposal =
-            self.proposal.sample(&mut batch.stream, &mut next.hyper, &mut self.spare);
-        proposed.set_hyper(&next.hyper);
+        let (state, next) = (&self.state, &mut self.next);
+        let size = next.hyper.len();
+        if self.queue.is_empty() {
+            self.queue.resize(QUEUED * (size + 1), 0.0);
+            self.proposal.sample(batch, &mut self.queue);
+        }
+        let start = self.queue.len() - size - 1;
+        next.hyper.iter_mut().zip(&self.queue[start..]).for_each(|(x, queued)| *x = *queued);
+        next.log_proposal = self.queue[start + size];
+        self.queue.truncate(start);
         let mut log_proposal = next.log_proposal;
-        next.log_density = match &self.inner {
-            Inner::None => proposed.log_density(&[]),
-            Inner::Turn(_) => {
-                next.white.copy_from_slice(&state.white);
-                proposed.white_gradient(&next.white, &mut next.slopes)
-            }
-            Inner::Groupwise(groupwise) => {
-                log_proposal += groupwise.propose_border(&state.white, &mut next.white, batch);
-                proposed.by_group(groupwise.partition, &next.white, &mut next.parts)
-            }
-        };
-        let log_weight = if next.log_density.is_finite() {
-            next.log_density - log_proposal
-        } else {
-            f64::NEG_INFINITY
-        };
-        if state.white.is_empty() {
-            self.log_weights.push(log_weight);
+        next.white.copy_from_slice(&state.white);
+        if let Inner::Groupwise(groupwise) = &self.inner {
+            log_proposal += groupwise.propose_border(&state.white, &mut next.white, batch);
+        }
+        let log_weight = self.evaluate_next() - log_proposal;
+        if self.state.white.is_empty() && !self.sweep.walks {
+            self.log_weights.push(if log_weight.is_finite() {
+                log_weight
+            } else {
+                f64::NEG_INFINITY
+            });
             if log_weight > self.heaviest.0 {
-                self.heaviest = (log_weight, next.hyper.clone());
+                self.heaviest = (log_weight, self.next.hyper.clone());
             }
         }
-        let probability = probability(log_weight - (state.log_density - state.log_proposal));
+        self.accept(log_weight - (self.state.log_density - self.state.log_proposal), batch)
+    }
+
+    /// A symmetric step in one coordinate, of any size from a small part of its sd to several.
+    fn walk(&mut self, axis: usize, batch: &mut Batch) {
+        let (state, next) = (&self.state, &mut self.next);
+        next.hyper.copy_from_slice(&state.hyper);
+        next.white.copy_from_slice(&state.white);
+        let size = self.proposal.spread(axis) * batch.stream.random_range(-2.0..1.5f64).exp();
+        next.hyper[axis] += size * batch.stream.sample::<f64, _>(StandardNormal);
+        next.log_proposal = self.proposal.log_density(&next.hyper, &mut self.spare);
+        let log_ratio = self.evaluate_next() - self.state.log_density;
+        self.accept(log_ratio, batch);
+    }
+
+    fn evaluate_next(&mut self) -> f64 {
+        let (next, proposed) = (&mut self.next, &mut self.proposed);
+        proposed.set_hyper(&next.hyper);
+        next.log_density = match self.inner {
+            Inner::None => proposed.log_density(&[]),
+            Inner::Turn(_) => proposed.white_gradient(&next.white, &mut next.slopes),
+            Inner::Groupwise(_) => proposed.in_parts(&next.white, &mut next.parts),
+        };
+        next.log_density
+    }
+
+    fn accept(&mut self, log_ratio: f64, batch: &mut Batch) -> f64 {
+        let probability =
+            if self.next.log_proposal.is_finite() { probability(log_ratio) } else { 0.0 };
         if batch.stream.random::<f64>() < probability {
-            std::mem::swap(&mut self.current, proposed);
-            std::mem::swap(state, next);
+            std::mem::swap(&mut self.current, &mut self.proposed);
+            std::mem::swap(&mut self.state, &mut self.next);
         }
         probability
     }
@@ -177,25 +221,24 @@ pub(super) fn probability(log_ratio: f64) -> f64 {
 impl Mover for Alternating<'_> {
     fn advance(&mut self, batch: &mut Batch) -> Transition {
         let has_jump = !self.state.hyper.is_empty() || matches!(self.inner, Inner::Groupwise(_));
-        let jumps = if has_jump { self.jumps } else { 0 };
+        let jumps = if has_jump { self.sweep.jumps } else { 0 };
         if jumps > 0 {
             self.acceptance[0] =
                 (0..jumps).map(|_| self.jump(batch)).sum::<f64>() / f64::from(jumps);
         }
+        let walks = if self.sweep.walks { self.state.hyper.len() } else { 0 };
+        (0..walks).for_each(|axis| self.walk(axis, batch));
         let (evaluator, state, next) = (&mut self.current, &mut self.state, &mut self.next);
         let inner = match &mut self.inner {
             Inner::None => Transition { acceptance: 1.0, ..Transition::default() },
             Inner::Turn(turn) => turn.advance(evaluator, state, next, batch),
-            Inner::Groupwise(groupwise) => {
-                let acceptance = groupwise.advance(evaluator, state, next, batch);
-                Transition { acceptance, evaluations: 1, ..Transition::default() }
-            }
+            Inner::Groupwise(groupwise) => groupwise.advance(evaluator, state, next, batch),
         };
         self.acceptance[1] = inner.acceptance;
         Transition {
             log_density: state.log_density,
             acceptance: self.acceptance[0].min(inner.acceptance),
-            evaluations: jumps + inner.evaluations,
+            evaluations: jumps + walks as u32 + inner.evaluations,
             energy: f64::NAN,
             ..inner
         }

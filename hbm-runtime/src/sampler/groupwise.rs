@@ -1,45 +1,45 @@
 //! Independence Metropolis on each group's z, all groups at once, each accepted on its own.
 //!
-//! It costs one density however many groups there are, and a group that is far from Normal holds
+//! A leaf costs one density however many groups there are, and a group that is far from Normal holds
 //! no other back. Proposals are Student-t, so a group's weight is bounded in its tails.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Simd, dispatch};
 use rand::RngExt;
 use rand_distr::ChiSquared;
 
+use super::Transition;
 use super::alternating::State;
 use crate::Real;
 use crate::density::Evaluator;
-use crate::gaussian::Partition;
+use crate::gaussian::{Groups, Partition};
 use crate::math::dense::dot;
-use crate::math::lanes::{LANES, Lanes};
+use crate::math::lanes::Lanes;
 use crate::random::Batch;
 
 /// The degrees of freedom of a group's proposal; see [`Batch::student_spreads`].
 const GROUP_DF: f64 = 2.0;
 
 pub(super) struct Groupwise<'a> {
-    pub partition: &'a Partition,
-    /// A number for each group.
+    partition: &'a Partition,
+    /// For each group of one leaf: a random number, and its gain in log density.
     noise: Vec<f64>,
-    /// The sum of each group's probabilities of acceptance so far.
-    pub accepted: Vec<f64>,
+    gains: Vec<f64>,
+    row_gains: Vec<f64>,
+    /// For each leaf, the sum of each group's probabilities of acceptance so far.
+    pub accepted: Vec<Vec<f64>>,
 }
 
 impl<'a> Groupwise<'a> {
     pub fn new(partition: &'a Partition) -> Self {
-        Self {
-            partition,
-            noise: vec![0.0; partition.groups],
-            accepted: vec![0.0; partition.groups],
-        }
+        let accepted = partition.leaves.iter().map(|groups| vec![0.0; groups.count]).collect();
+        Self { partition, noise: Vec::new(), gains: Vec::new(), row_gains: Vec::new(), accepted }
     }
 
-    /// Proposes the border's z afresh, from a Student-t that is nearly Normal, and keeps the
-    /// groups'. Returns the log ratio of the proposal's density there to that at the current z.
+    /// Proposes the border's z afresh, from a Student-t that is nearly Normal.
+    /// Returns the log ratio of the proposal's density there to that at the current z.
     pub fn propose_border(&self, current: &[f64], next: &mut [f64], batch: &mut Batch) -> f64 {
         let (shared, size) = (self.partition.shared, self.partition.shared as f64);
-        next.copy_from_slice(current);
+
         let df = 4.0 + 4.0 * size;
         let spread = ChiSquared::new(df).map_or(1.0, |chi| (df / batch.stream.sample(chi)).sqrt());
         batch.normals(&mut next[..shared]);
@@ -48,55 +48,81 @@ impl<'a> Groupwise<'a> {
         -0.5 * (df + size) * (base(next) / base(current)).ln()
     }
 
-    /// Moves each group. Returns the mean probability of acceptance.
+    /// Moves each group of each leaf in turn.
     pub fn advance(
         &mut self,
         evaluator: &mut Evaluator<'_>,
         state: &mut State,
         next: &mut State,
         batch: &mut Batch,
-    ) -> f64 {
-        let Partition { shared, groups, .. } = *self.partition;
-        next.white[..shared].copy_from_slice(&state.white[..shared]);
-        batch.normals(&mut next.white[shared..]);
-        batch.student_spreads(&mut self.noise);
-        for run in next.white[shared..].chunks_exact_mut(groups) {
-            run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= spread);
+    ) -> Transition {
+        let mut transition = Transition { acceptance: 1.0, ..Transition::default() };
+        for (leaf, groups) in self.partition.leaves.iter().enumerate() {
+            self.noise.resize(groups.count, 0.0);
+            next.white.copy_from_slice(&state.white);
+            let own = &mut next.white[groups.first..][..groups.dims * groups.count];
+            batch.normals(own);
+            batch.student_spreads(&mut self.noise);
+            for run in own.chunks_exact_mut(groups.count) {
+                run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= spread);
+            }
+            evaluator.in_parts(&next.white, &mut next.parts);
+            batch.uniforms(&mut self.noise);
+            let accepted =
+                dispatch!(evaluator.density.level, simd => self.decide(simd, leaf, state, next));
+            transition.acceptance = transition.acceptance.min(accepted / groups.count as f64);
+            transition.evaluations += 1;
         }
-        evaluator.by_group(self.partition, &next.white, &mut next.parts);
-        batch.uniforms(&mut self.noise);
-        self.accept(evaluator.density.level, state, next) / groups as f64
+        transition
     }
 
-    fn accept(&mut self, level: Level, state: &mut State, next: &State) -> f64 {
-        let Partition { shared, dims, groups, .. } = *self.partition;
-        let run = |dim: usize| shared + dim * groups..shared + (dim + 1) * groups;
-        dispatch!(level, simd => {
-            let zero = Lanes::splat(simd, 0.0);
-            let (mut gained, mut probabilities) = (zero, zero);
-            for at in 0..groups.div_ceil(LANES) {
-                let mut bases = [zero + GROUP_DF ; 2];
-                for dim in 0..dims {
-                    let (old, new) = (Lanes::part(simd, &state.white[run(dim)], at, 0.0), Lanes::part(simd, &next.white[run(dim)], at, 0.0));
-                    bases = [old.times_plus(old, bases[0]), new.times_plus(new, bases[1])];
-                }
-                let old = Lanes::part(simd, &state.parts[..groups], at, 0.0);
-                let new = Lanes::part(simd, &next.parts[..groups], at, f64::NAN);
-                let ratio = (new - old + (bases[1] / bases[0]).ln() * (0.5 * (GROUP_DF + dims as f64))).exp();
-                // A density that is NaN or +∞ is refused, like one that is 0.
-                let probability = new.if_less(zero + f64::INFINITY, ratio.min(zero + 1.0), zero);
-                let uniform = Lanes::part(simd, &self.noise, at, 1.0);
-                for dim in 0..dims {
-                    let (old, new) = (Lanes::part(simd, &state.white[run(dim)], at, 0.0), Lanes::part(simd, &next.white[run(dim)], at, 0.0));
-                    uniform.if_less(probability, new, old).store_part(&mut state.white[run(dim)], at);
-                }
-                uniform.if_less(probability, new, old).store_part(&mut state.parts[..groups], at);
-                gained = gained + uniform.if_less(probability, new - old, zero);
-                probabilities = probabilities + probability;
-                (Lanes::part(simd, &self.accepted, at, 0.0) + probability).store_part(&mut self.accepted, at);
+    /// Takes from `next` each group that is accepted. Returns the sum of their probabilities.
+    #[inline(always)]
+    fn decide<S: Simd>(&mut self, simd: S, leaf: usize, state: &mut State, next: &State) -> f64 {
+        let Groups { count, first, dims, ref of_rows } = self.partition.leaves[leaf];
+        let (rows, proposed_rows) =
+            (state.parts.rows.as_flattened_mut(), next.parts.rows.as_flattened());
+        self.row_gains.clear();
+        self.row_gains.extend(proposed_rows.iter().zip(&*rows).map(|(new, old)| new - old));
+        self.gains.clear();
+        self.gains.resize(count + 1, 0.0);
+        of_rows.add_rows(&self.row_gains, &mut self.gains);
+        let run = |dim: usize| first + dim * count..first + (dim + 1) * count;
+        let zero = Lanes::splat(simd, 0.0);
+        let (mut gained, mut probabilities) = (zero, zero);
+        for (at, prior) in state.parts.priors[leaf].iter_mut().enumerate() {
+            let mut bases = [zero + GROUP_DF; 2];
+            for dim in 0..dims {
+                let old = Lanes::part(simd, &state.white[run(dim)], at, 0.0);
+                let new = Lanes::part(simd, &next.white[run(dim)], at, 0.0);
+                bases = [old.times_plus(old, bases[0]), new.times_plus(new, bases[1])];
             }
-            state.log_density += gained.sum();
-            probabilities.sum()
-        })
+            let (old, new) =
+                (Lanes::load(simd, prior), Lanes::load(simd, &next.parts.priors[leaf][at]));
+            let gain = Lanes::part(simd, &self.gains[..count], at, f64::NAN) + new - old;
+            let correction = (bases[1] / bases[0]).ln() * (0.5 * (GROUP_DF + dims as f64));
+            // A density that is NaN or +∞ is refused, like one that is 0.
+            let probability =
+                gain.if_less(zero + f64::INFINITY, (gain + correction).min(zero).exp(), zero);
+            let uniform = Lanes::part(simd, &self.noise, at, 1.0);
+            *prior = uniform.if_less(probability, new, old).chunk();
+            for dim in 0..dims {
+                let old = Lanes::part(simd, &state.white[run(dim)], at, 0.0);
+                let new = Lanes::part(simd, &next.white[run(dim)], at, 0.0);
+                uniform.if_less(probability, new, old).store_part(&mut state.white[run(dim)], at);
+            }
+            // From here on a gain says only whether its group moved.
+            uniform.if_less(probability, zero + 1.0, zero).store_part(&mut self.gains[..count], at);
+            gained = gained + uniform.if_less(probability, gain, zero);
+            probabilities = probabilities + probability;
+            let accepted = &mut self.accepted[leaf];
+            (Lanes::part(simd, accepted, at, 0.0) + probability).store_part(accepted, at);
+        }
+        of_rows.load(0..rows.len(), &self.gains, &mut self.row_gains);
+        for ((old, &new), &moved) in rows.iter_mut().zip(proposed_rows).zip(&self.row_gains) {
+            *old = if moved == 1.0 { new } else { *old };
+        }
+        state.log_density += gained.sum();
+        probabilities.sum()
     }
 }

@@ -46,6 +46,14 @@ impl Metric {
         }
     }
 
+    /// Lengthens the dense coordinates' strides, if they are few among many. The many set the step
+    /// size and the U-turn, which would otherwise leave the few the slowest to mix.
+    pub(super) fn favour_dense(&mut self) {
+        if self.diagonal.len() >= 8 * self.dense.nrows() {
+            self.dense *= 1.5;
+        }
+    }
+
     /// Rescales so that the window's positions and gradients would have equal covariances, which
     /// for a Normal density makes both the identity, from any few draws (the rule of nuts-rs).
     pub(super) fn refit(&mut self, window: &Window) {

@@ -1,7 +1,15 @@
-//! A quick measure of mixing, for the planner. The full diagnostics would cost more than the fit.
+//! How well chains have mixed, for the planner. The full diagnostics of every variable would cost
+//! more than the fit, so a quick screen picks the few that need them.
 
 use std::ops::Range;
 
+use crate::diagnostics::Diagnostics;
+
+/// The screen passes variables that take fewer draws than this for an effective one.
+const SUSPECT: f64 = 2.1;
+/// It needs no second opinion on one that takes more than this.
+const GUILTY: f64 = 6.0;
+const MOST_SUSPECTS: usize = 4;
 /// The quantiles whose indicators are followed, as for bulk and tail ESS.
 const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
 /// The draws that those quantiles are estimated from.
@@ -10,25 +18,44 @@ const BATCH: usize = 20;
 /// Variables that are followed at once, so that their counts stay in cache.
 const STRIP: usize = 64;
 
-/// About the most draws for one effective draw among the variables in `slots`: the greatest
-/// autocorrelation time of a quantile's indicator, by batch means. Chains that disagree count too.
-/// None if the chains are too short to tell.
+/// The most draws for one effective draw among the variables in `slots`, or 1 if that is small or
+/// the chains are too short to tell. R-hat counts as what the chains' disagreement implies.
 pub(crate) fn slowness(
     chains: &[&[f64]],
     width: usize,
     slots: impl Iterator<Item = Range<usize>>,
-) -> Option<f64> {
-    let draws = chains[0].len().checked_div(width)?;
+) -> f64 {
+    let draws = chains[0].len().checked_div(width).unwrap_or(0);
     if draws * chains.len() < 40 * BATCH || draws < 4 * BATCH {
-        return None;
+        return 1.0;
     }
     let strips = slots.flat_map(|slots| {
         slots.clone().step_by(STRIP).map(move |start| start..slots.end.min(start + STRIP))
     });
-    Some(strips.map(|strip| slowness_of_strip(chains, width, strip)).fold(1.0, f64::max))
+    let screened =
+        strips.flat_map(|strip| screen(chains, width, strip.clone()).into_iter().zip(strip));
+    let mut suspects: Vec<(f64, usize)> = screened.filter(|&(time, _)| time > SUSPECT).collect();
+    suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let worst = suspects.first().map_or(1.0, |&(time, _)| time);
+    if suspects.is_empty() || worst > GUILTY {
+        return worst;
+    }
+    let diagnostics = Diagnostics::new(chains.len(), draws);
+    let of_suspect = |&(_, slot): &(f64, usize)| {
+        let statistics = diagnostics.describe(&column(chains, width, slot)).ok()?;
+        let time = (draws * chains.len()) as f64 / statistics.ess_bulk.min(statistics.ess_tail);
+        Some(time.max(0.4 * (statistics.r_hat - 1.0) * draws as f64))
+    };
+    suspects.iter().take(MOST_SUSPECTS).filter_map(of_suspect).fold(1.0, f64::max)
 }
 
-fn slowness_of_strip(chains: &[&[f64]], width: usize, strip: Range<usize>) -> f64 {
+/// One variable's draws, chain after chain.
+pub(crate) fn column(chains: &[&[f64]], width: usize, slot: usize) -> Vec<f64> {
+    chains.iter().flat_map(|chain| chain[slot..].iter().step_by(width).copied()).collect()
+}
+
+/// For each variable, the greatest autocorrelation time of a quantile's indicator, by batch means.
+fn screen(chains: &[&[f64]], width: usize, strip: Range<usize>) -> Vec<f64> {
     let thresholds = thresholds(chains, width, &strip);
     let batches = chains[0].len() / width / (2 * BATCH);
     let zeros = || vec![0.0f64; thresholds.len()];
@@ -62,7 +89,9 @@ fn slowness_of_strip(chains: &[&[f64]], width: usize, strip: Range<usize>) -> f6
         // The few halves give a noisy estimate, which is discounted so as to catch only real drift.
         time(batch_squares[k], halves * batches as f64).max(time(half_squares[k], halves) / 4.0)
     };
-    (0..thresholds.len()).map(of_indicator).fold(1.0, f64::max)
+    let of_variable =
+        |k| (k..thresholds.len()).step_by(strip.len()).map(of_indicator).fold(1.0, f64::max);
+    (0..strip.len()).map(of_variable).collect()
 }
 
 /// Moves `counts` into `sums`, adding their squares to `squares`.

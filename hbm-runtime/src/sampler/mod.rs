@@ -16,7 +16,7 @@ pub(crate) use adaptation::Schedule;
 pub(crate) use alternating::{Alternating, InnerMove, Sweep};
 pub(crate) use chain::{Chain, Chains, Mover, Transition};
 pub(crate) use metric::Metric;
-pub(crate) use mixing::slowness;
+pub(crate) use mixing::{column, slowness};
 pub(crate) use nuts::Nuts;
 pub(crate) use proposal::{Mode, Proposal};
 

@@ -1,14 +1,15 @@
 //! The independence sampler's proposal for η.
 //!
-//! It has one component for each mode. A component whitens η, and gives each whitened coordinate
+//! It has a component for each mode, or several where the posterior is curved. A component whitens η, and gives each whitened coordinate
 //! its own marginal, interpolated between fitted quantiles and with exponential tails, since log
 //! scales are very skewed. A wide Student-t of 2 degrees of freedom is mixed in, so that no tail
 //! of the posterior that decays exponentially has unbounded weights.
 
 use rand::RngExt;
-use rand_distr::{Exp1, StandardNormal};
+use rand_distr::Exp1;
 
 use crate::math::dense::{cholesky, dot, solve_lower};
+use crate::random::Batch;
 use crate::{Real, Stream};
 
 /// The knots are at these Normal scores, which have these probabilities below them.
@@ -22,7 +23,7 @@ const TAIL_STRETCH: f64 = 1.3;
 /// The Student-t's scale, in sds.
 const DEFENCE_SCALE: f64 = 1.3;
 /// How much wider a marginal is than the draws that it fits. Chains stick where it is too narrow.
-const INFLATION: f64 = 1.13;
+const INFLATION: f64 = 1.16;
 
 /// A local maximum of η's density, with a Normal approximation around it.
 #[derive(Clone, Debug)]
@@ -210,7 +211,7 @@ impl Proposal {
             lower: mode.lower.clone(),
             marginals: vec![wide.clone(); mode.point.len()],
         };
-        Self::new(modes.iter().map(component).collect(), 0.15)
+        Self::new(modes.iter().map(component).collect(), 0.25)
     }
 
     fn new(mut components: Vec<Component>, defence: f64) -> Self {
@@ -226,8 +227,13 @@ impl Proposal {
         Self { components, defence, defence_height: defence * constant }
     }
 
+    /// The same, with this share for the Student-t.
+    pub fn with_defence(self, defence: f64) -> Self {
+        Self::new(self.components, defence)
+    }
+
     /// One step of expectation-maximisation on `points`, whose weights add up to 1.
-    pub fn refit(&self, points: &[f64], weights: &[f64], defence: f64) -> Self {
+    pub fn refit(&self, points: &[f64], weights: &[f64]) -> Self {
         let mut white = vec![0.0; self.dimension()];
         let mut refit = |part: &Component| {
             let of_point = |(point, &weight): (&[f64], &f64)| match self.components.len() {
@@ -243,14 +249,41 @@ impl Proposal {
             fitted.share = own.iter().sum::<f64>().max(0.02);
             fitted
         };
-        Self::new(self.components.iter().map(&mut refit).collect(), defence)
+        Self::new(self.components.iter().map(&mut refit).collect(), self.defence)
+    }
+
+    /// Cuts the heaviest component in two along the whitened `axis`, for a refit to pull apart.
+    pub fn split(&self, axis: usize) -> Self {
+        let mut components = self.components.clone();
+        components.sort_by(|a, b| b.share.total_cmp(&a.share));
+        components[0].share /= 2.0;
+        components.push(components[0].clone());
+        let (size, last) = (self.dimension(), components.len() - 1);
+        for (k, side) in [(0, 0.8), (last, -0.8)] {
+            let Component { mean, lower, .. } = &mut components[k];
+            for (centre, row) in mean.iter_mut().zip(lower.chunks_exact_mut(size)) {
+                *centre += side * row[axis];
+                row[axis] *= 0.6;
+            }
+        }
+        Self::new(components, self.defence)
+    }
+
+    /// The mean log density at `points`, less a constant that all proposals share.
+    pub fn mean_log_density(&self, points: &[f64], weights: &[f64]) -> f64 {
+        let mut white = vec![0.0; self.dimension()];
+        let weighted = points.chunks_exact(self.dimension()).zip(weights);
+        let sum: f64 = weighted
+            .map(|(point, weight)| weight.times_or_zero(self.density(point, &mut white).ln()))
+            .sum();
+        sum - ln_determinant(&self.components[0].lower, self.dimension())
     }
 
     pub fn dimension(&self) -> usize {
         self.components[0].mean.len()
     }
 
-    pub fn modes(&self) -> usize {
+    pub fn components(&self) -> usize {
         self.components.len()
     }
 
@@ -262,7 +295,8 @@ impl Proposal {
             (squares, stretch) = (squares + square, stretch * slope);
         }
         let base = 1.0 + dot(white, white) / (2.0 * DEFENCE_SCALE * DEFENCE_SCALE);
-        let student = self.defence_height / base.sqrt().powi(white.len() as i32 + 2);
+        let root = base.sqrt();
+        let student = self.defence_height / white.iter().fold(base, |power, _| power * root);
         part.height * ((1.0 - self.defence) * (-0.5 * squares).exp() / stretch + student)
     }
 
@@ -270,21 +304,52 @@ impl Proposal {
         self.components.iter().map(|part| self.density_of(part, point, white)).sum()
     }
 
-    /// Draws `point`, and returns its log density, less a constant. `spare` is as long as a point.
-    pub fn sample(&self, rng: &mut Stream, point: &mut [f64], spare: &mut [f64]) -> f64 {
+    /// Fills `draws` with points, each followed by its log density less a constant.
+    pub fn sample(&self, batch: &mut Batch, draws: &mut [f64]) {
+        let size = self.dimension();
+        batch.normals(draws);
+        for draw in draws.chunks_exact_mut(size + 1) {
+            self.shape(&mut draw[..size], &mut batch.stream);
+        }
+        let mut white = vec![0.0; size];
+        for draw in draws.chunks_exact_mut(size + 1) {
+            draw[size] = self.density(&draw[..size], &mut white);
+        }
+        draws[size..].iter_mut().step_by(size + 1).for_each(|density| *density = density.ln());
+    }
+
+    /// Turns Normal scores into a draw.
+    fn shape(&self, point: &mut [f64], rng: &mut Stream) {
         let mut choice = rng.random::<f64>();
         let is_chosen = |part: &&Component| {
             choice -= part.share;
             choice < 0.0
         };
         let part = self.components.iter().find(is_chosen).unwrap_or(&self.components[0]);
-        let spread = (-choice < self.defence * part.share)
-            .then(|| DEFENCE_SCALE / rng.sample::<f64, _>(Exp1).sqrt());
-        for (i, marginal) in part.marginals.iter().enumerate() {
-            let score: f64 = rng.sample(StandardNormal);
-            spare[i] = spread.map_or_else(|| marginal.value(score), |spread| spread * score);
-            point[i] = part.mean[i] + dot(&part.lower[i * spare.len()..][..=i], spare);
+        if -choice < self.defence * part.share {
+            let spread = DEFENCE_SCALE / rng.sample::<f64, _>(Exp1).sqrt();
+            point.iter_mut().for_each(|score| *score *= spread);
+        } else {
+            point
+                .iter_mut()
+                .zip(&part.marginals)
+                .for_each(|(score, marginal)| *score = marginal.value(*score));
         }
+        for i in (0..point.len()).rev() {
+            point[i] = part.mean[i] + dot(&part.lower[i * point.len()..][..=i], point);
+        }
+    }
+
+    /// The log density, less a constant.
+    pub fn log_density(&self, point: &[f64], spare: &mut [f64]) -> f64 {
         self.density(point, spare).ln()
+    }
+
+    /// A component's typical sd along `axis`.
+    pub fn spread(&self, axis: usize) -> f64 {
+        let row = axis * self.dimension()..(axis + 1) * self.dimension();
+        let of_part =
+            |part: &Component| part.share * dot(&part.lower[row.clone()], &part.lower[row.clone()]);
+        self.components.iter().map(of_part).sum::<f64>().sqrt()
     }
 }
