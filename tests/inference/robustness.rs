@@ -65,11 +65,25 @@ fn twenty_correlated_effects() {
         for k in 0..20 { mu[k] ~ Normal(0, 1); tau[k] ~ HalfNormal(1); }
         omega ~ Lkj(2);
         sigma ~ HalfNormal(1);
-        for j in 1..m { b[j][..] ~ MvNormal(mu, tau, omega); }
-        for i in 1..rows { y[i] ~ Normal(b[group[i]][outcome[i]], sigma); }
+        for j in 1..m {
+            b[j][..] ~ MvNormal(mu, tau, omega);
+            for i in 1..n[j] {
+                y[j][i] ~ Normal(
+                    b[j][0] + b[j][1] * cos(1 * t[j][i]) + b[j][2] * cos(2 * t[j][i])
+                    + b[j][3] * cos(3 * t[j][i]) + b[j][4] * cos(4 * t[j][i]) + b[j][5] * cos(5 * t[j][i])
+                    + b[j][6] * cos(6 * t[j][i]) + b[j][7] * cos(7 * t[j][i]) + b[j][8] * cos(8 * t[j][i])
+                    + b[j][9] * cos(9 * t[j][i]) + b[j][10] * cos(10 * t[j][i]) + b[j][11] * cos(11 * t[j][i])
+                    + b[j][12] * cos(12 * t[j][i]) + b[j][13] * cos(13 * t[j][i]) + b[j][14] * cos(14 * t[j][i])
+                    + b[j][15] * cos(15 * t[j][i]) + b[j][16] * cos(16 * t[j][i]) + b[j][17] * cos(17 * t[j][i])
+                    + b[j][18] * cos(18 * t[j][i]) + b[j][19] * cos(19 * t[j][i]),
+                    sigma,
+                );
+            }
+        }
     }
-    let (group, outcome) = (0..2400).map(|row| (row / 40 + 1, row % 20)).unzip();
-    let template = Model::new(Data { group, outcome, y: vec![0.0; 2400] }).unwrap();
+    let rng = &mut stream(1);
+    let t = (0..60).map(|_| crate::support::uniforms(40, 0.0, 3.0, rng)).collect();
+    let template = Model::new(Data { t, y: vec![vec![0.0; 40]; 60] }).unwrap();
     let (truth, data) = template.simulate(2).unwrap();
     let model = Model::new(data).unwrap();
     let posterior = model.fit().unwrap();
