@@ -10,6 +10,9 @@ pub enum Error {
     /// The guard did not find that a posterior exists.
     #[error("the model was not fitted, because {0}")]
     Refused(crate::Verdict),
+    /// The evidence is not defined, or could not be estimated reliably.
+    #[error("no evidence was computed: {0}")]
+    Evidence(String),
     /// A setting is out of range, or asks for more memory than there is.
     #[error("invalid settings: {0}")]
     Settings(String),

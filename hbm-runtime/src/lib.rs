@@ -14,6 +14,7 @@ pub mod graph;
 pub mod guard;
 mod hierarchical;
 mod kernel;
+mod log_evidence;
 pub mod math;
 mod model;
 mod output;
@@ -40,6 +41,7 @@ pub use guard::{Evidence, Grade, Verdict};
 #[doc(hidden)]
 pub use hbm_macros::compile as __compile;
 pub use kernel::{Follows, Kernel, Product, Then};
+pub use log_evidence::LogEvidence;
 pub use math::Real;
 pub use model::BoundModel;
 pub use output::StanCsv;

@@ -59,14 +59,9 @@ impl<'a, D: Parameters> Unconstrained<'a, D> {
 
     /// The point of `draw`. A parameter outside its support gives a coordinate that is not finite.
     pub fn unconstrain(&mut self, draw: &D) -> Result<Vec<f64>, Error> {
-        let (values, density) = (draw.to_values(self.model.dataset())?, self.evaluator.density);
-        self.evaluator.workspace.values[..values.len()].copy_from_slice(&values);
-        let mut point = vec![0.0; self.dimension()];
-        for variable in &density.hyper {
-            variable.transform.unconstrain(
-                &mut self.evaluator.workspace,
-                &mut point[variable.coordinates.clone()],
-            );
+        let mut point = self.evaluator.set_draw(&draw.to_values(self.model.dataset())?);
+        if point.len() < self.dimension() {
+            point.extend(self.evaluator.white_of_draw());
         }
         Ok(point)
     }

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod calibration;
+mod evidence;
 mod gradients;
 mod planning;
 mod quadrature;

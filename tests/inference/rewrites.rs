@@ -86,6 +86,13 @@ fn whitening<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M
         let settings = Settings::default().integrate(false).collapse(false);
         let check = model.with_rewritten(&settings, |mut whitened| {
             let found = whitened.log_density(&point).unwrap();
+            let draw = whitened.constrain(&point).unwrap();
+            whitened
+                .unconstrain(&draw)
+                .unwrap()
+                .iter()
+                .zip(&point)
+                .for_each(|(&back, &start)| assert_close(back, start, 1e-9));
             let mut to_plain =
                 |point: &[f64]| plain.unconstrain(&whitened.constrain(point).unwrap()).unwrap();
             let (image, jacobian) = (to_plain(&point), log_jacobian(&point, to_plain));

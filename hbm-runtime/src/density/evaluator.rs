@@ -36,6 +36,24 @@ impl<'a> Evaluator<'a> {
         self.enter(hyper, false);
     }
 
+    /// Moves to a whole draw, and returns its η.
+    pub fn set_draw(&mut self, draw: &[f64]) -> Vec<f64> {
+        self.workspace.values[..draw.len()].copy_from_slice(draw);
+        let mut hyper = vec![0.0; self.density.hyper_dimension()];
+        for variable in &self.density.hyper {
+            variable
+                .transform
+                .unconstrain(&mut self.workspace, &mut hyper[variable.coordinates.clone()]);
+        }
+        self.set_hyper(&hyper);
+        hyper
+    }
+
+    /// The z of the draw that was last set.
+    pub fn white_of_draw(&mut self) -> Vec<f64> {
+        self.density.block.whiten(&mut self.block, &mut self.workspace)
+    }
+
     fn enter(&mut self, hyper: &[f64], with_gradient: bool) {
         let (density, workspace) = (self.density, &mut self.workspace);
         let mut sum = density.conjugates.iter().map(|conjugate| conjugate.constant).sum::<f64>();

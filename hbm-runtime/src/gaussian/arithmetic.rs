@@ -13,6 +13,7 @@ pub(super) trait Arithmetic: Copy {
     fn unrolls(self) -> bool;
     fn splat(self, value: f64) -> Self::Entry;
     fn mul(self, a: Self::Entry, b: Self::Entry) -> Self::Entry;
+    fn div(self, a: Self::Entry, b: Self::Entry) -> Self::Entry;
     /// a b + c.
     fn mul_add(self, a: Self::Entry, b: Self::Entry, c: Self::Entry) -> Self::Entry;
     fn neg(self, a: Self::Entry) -> Self::Entry;
@@ -79,6 +80,11 @@ impl Arithmetic for Narrow {
     }
 
     #[inline(always)]
+    fn div(self, a: f64, b: f64) -> f64 {
+        a / b
+    }
+
+    #[inline(always)]
     fn neg(self, a: f64) -> f64 {
         -a
     }
@@ -130,6 +136,11 @@ impl<S: Simd> Arithmetic for Wide<S> {
     #[inline(always)]
     fn mul_add(self, a: Chunk, b: Chunk, c: Chunk) -> Chunk {
         self.load(a).times_plus(self.load(b), self.load(c)).chunk()
+    }
+
+    #[inline(always)]
+    fn div(self, a: Chunk, b: Chunk) -> Chunk {
+        (self.load(a) / self.load(b)).chunk()
     }
 
     #[inline(always)]

@@ -160,6 +160,26 @@ impl Arrow {
         sum
     }
 
+    /// The z of the innovations in their slots.
+    pub fn whiten(&self, level: Level, state: &mut Factorisation, innovations: &[f64]) -> Vec<f64> {
+        let (p, n) = (self.border.dims(), self.links());
+        let Factorisation { leaves, border, links, .. } = state;
+        for (k, &slot) in self.border_slots.iter().enumerate() {
+            links[k] = innovations[slot] - self.border.centre[k];
+        }
+        border.innovation.copy_from_slice(&links[..p]);
+        border.whiten((Narrow, &self.border, p, n - p), &links[p..]);
+        let mut white = border.white.clone();
+        for (leaf, layer) in self.leaves.iter().zip(leaves) {
+            leaf.gather(innovations, leaf.slots.iter().copied(), &mut layer.innovation);
+            dispatch!(level, simd => layer.whiten((Wide(simd), &leaf.form, leaf.form.dims(), n), links));
+            let start = white.len();
+            white.resize(start + leaf.dimension(), 0.0);
+            leaf.scatter(&layer.white, leaf.coordinates(), &mut white[start..]);
+        }
+        white
+    }
+
     /// The last point placed, in coordinates whose prior is standard Normal, or 0 where it is flat.
     pub fn deviations(&self, state: &Factorisation) -> Vec<f64> {
         let Form { precision, centre, .. } = &self.border;

@@ -3,7 +3,7 @@
 //! A unit has innovations u = Λv, where v has a diagonal Normal prior of precision π, and y are the
 //! links. The approximate log likelihood is −½ w (uᵀHu + 2uᵀBy + …). With UᵀU = wΛᵀHΛ + π and
 //! C = U⁻ᵀwΛᵀB, the vector z = Uv + Cy is standard Normal under that approximation, and CᵀC comes
-//! off the links' own curvature. Nothing here inverts Λ, so a scale may go to 0.
+//! off the links' own curvature. Sampling never inverts Λ, so a scale may go to 0.
 
 use std::ops::DerefMut;
 
@@ -191,6 +191,28 @@ impl<T: Copy + Default, V: Clone + DerefMut<Target = [T]>> Layer<V> {
             }
         }
         -0.5 * a.total(squares)
+    }
+
+    /// Finds z from u: the inverse of `solve` and `stretch`.
+    #[inline(always)]
+    pub fn whiten<A: Arithmetic<Entry = T>>(&mut self, (a, form, d, n): Context<'_, A>, y: &[f64]) {
+        for unit in 0..form.units {
+            let (scale, v) =
+                (&self.scale[form.scale_of(unit, d)], &mut self.standard[unit * d..][..d]);
+            for i in 0..d {
+                let earlier = a.dot(&scale[i * d..][..i], v);
+                v[i] =
+                    a.div(a.add(self.innovation[unit * d + i], a.neg(earlier)), scale[i * d + i]);
+            }
+            for i in 0..d {
+                let row = &self.factor[(unit * d + i) * (d + n)..][..d + n];
+                let mut z = a.add(a.div(v[i], row[i]), a.dot(&row[i + 1..d], &v[i + 1..]));
+                for (&entry, &link) in row[d..].iter().zip(y) {
+                    z = a.mul_add(entry, a.splat(link), z);
+                }
+                self.white[unit * d + i] = z;
+            }
+        }
     }
 
     /// Finds the gradient by z from that by u, with the prior's, and adds to that by y.

@@ -244,16 +244,16 @@ impl Block {
         f64::EPSILON * self.layout.arrow.link_curvature.last().map_or(0.0, |squares| squares.abs())
     }
 
-    /// The share of `draws` that are close to where rounding cuts the marginal off.
-    pub fn blurred_share<'d>(&self, draws: impl Iterator<Item = &'d [f64]>) -> f64 {
-        let Some(noise) = self.noise.as_ref().filter(|_| self.exact) else { return 0.0 };
+    /// Whether rounding leaves the marginal alone at nearly all of `draws`, with room to spare
+    /// before it is cut off.
+    pub fn is_sharp_on<'d>(&self, draws: impl Iterator<Item = &'d [f64]>) -> bool {
+        let (mut buffers, mut blurred, mut count) = (Buffers::new(Level::new()), 0, 0);
         let least_variance = self.unweighted_rounding_error() / (WORST_ROUNDING / 100.0);
-        let (mut buffers, mut blurred, mut count) = (Buffers::new(Level::new()), 0.0, 0.0);
         for draw in draws {
-            blurred += f64::from(noise.at(0, draw, &mut buffers).powi(2) < least_variance);
-            count += 1.0;
+            let noise = self.noise.as_ref().map_or(1.0, |noise| noise.at(0, draw, &mut buffers));
+            (blurred, count) = (blurred + usize::from(noise * noise < least_variance), count + 1);
         }
-        blurred / count
+        blurred <= count / 1000
     }
 
     /// Sets the block's variables from z, and returns their log prior.
@@ -270,6 +270,11 @@ impl Block {
             self.layout.arrow.place(workspace.level(), state, white, &mut workspace.values);
         self.add_means(workspace);
         log_prior - LN_SQRT_2PI * white.len() as f64
+    }
+
+    /// The inverse of `place`.
+    pub fn whiten(&self, state: &mut Factorisation, workspace: &mut Workspace) -> Vec<f64> {
+        self.layout.arrow.whiten(workspace.level(), state, &self.innovations(workspace))
     }
 
     /// Turns the innovations in the block's slots into its variables.

@@ -7,9 +7,6 @@ use crate::random::Batch;
 use crate::sampler::{Mode, Proposal};
 
 const MOST_ROUNDS: usize = 14;
-const MOST_COMPONENTS: usize = 8;
-/// The wide tail's share in the end, down from a first proposal's.
-const FINAL_DEFENCE: f64 = 0.1;
 
 struct Round {
     points: Vec<f64>,
@@ -103,22 +100,10 @@ pub(super) fn fit_proposal(
         if settled && (efficiency > enough || number >= most_rounds) {
             break;
         }
-        if settled && proposal.components() < MOST_COMPONENTS {
-            proposal = with_another_component(proposal, &round.points, &weights);
+        if settled {
+            proposal = proposal.with_another_component(&round.points, &weights).unwrap_or(proposal);
         }
         settled |= efficiency > 0.15 || number >= 3;
     }
-    best.map_or(proposal, |(_, best)| best).with_defence(FINAL_DEFENCE)
-}
-
-/// The best of the ways to split a component, if that fits the weighted points clearly better.
-fn with_another_component(proposal: Proposal, points: &[f64], weights: &[f64]) -> Proposal {
-    let size = proposal.dimension();
-    let refit = |split: Proposal, _| split.refit(points, weights);
-    let splits = (0..size).map(|axis| (0..3).fold(proposal.split(axis), refit));
-    // What so many more parameters would gain by chance.
-    let chance = (size * (size + 13)) as f64 / (2.0 * effective(weights));
-    let unsplit = (proposal.mean_log_density(points, weights) + chance.min(0.3), proposal.clone());
-    let scored = splits.map(|split| (split.mean_log_density(points, weights), split));
-    scored.fold(unsplit, |best, next| if next.0 > best.0 { next } else { best }).1
+    best.map_or(proposal, |(_, best)| best).trusted()
 }

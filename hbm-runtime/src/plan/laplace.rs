@@ -114,7 +114,7 @@ pub(super) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
     approximate_block(density, hyper, white);
     if hyper.is_empty() {
         secure_marginal(density, hyper);
-        return Some(Mode { point: Vec::new(), log_density: 0.0, lower: Vec::new() });
+        return Some(Mode::default());
     }
     (hyper.len() <= MOST_HYPERPARAMETERS).then_some(())?;
     // While a location is far off, the scales grow to cover the gap, and the way back is a funnel.

@@ -24,7 +24,6 @@ use crate::{Error, Settings, stream};
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
 const MOST_SLOWNESS: f64 = 3.7;
 
-const MOST_BLURRED_SHARE: f64 = 1e-3;
 /// `min_ess` gives up at this many draws in each chain for each effective draw.
 const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
 
@@ -78,7 +77,7 @@ impl<'a> Planner<'a> {
     fn sample(mut self) -> Result<Outcome, Error> {
         let (outcome, width) = (self.choose_and_run()?, self.dataset.width());
         let draws = outcome.chains.iter().flat_map(|chain| chain.values.chunks_exact(width.max(1)));
-        if self.density.block.blurred_share(draws) <= MOST_BLURRED_SHARE {
+        if !self.density.block.exact || self.density.block.is_sharp_on(draws) {
             return Ok(outcome);
         }
         self.density.block.exact = false;

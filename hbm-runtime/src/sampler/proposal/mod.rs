@@ -1,66 +1,32 @@
 //! The independence sampler's proposal for η.
 //!
-//! It has a component for each mode, or several where the posterior is curved. A component whitens η, and gives each whitened coordinate
-//! its own marginal, interpolated between fitted quantiles and with exponential tails, since log
-//! scales are very skewed. A wide Student-t of 2 degrees of freedom is mixed in, so that no tail
-//! of the posterior that decays exponentially has unbounded weights.
+//! It has a component for each mode, or several where the posterior is curved. A component whitens
+//! η and gives each coordinate its own marginal. A Student-t of 2 degrees of freedom is mixed in, so
+//! that no tail of the posterior that decays exponentially has unbounded weights.
+
+mod marginal;
+mod mode;
 
 use rand::RngExt;
 use rand_distr::Exp1;
 
+pub(crate) use mode::Mode;
+
+use self::marginal::Marginal;
+use crate::math::LN_SQRT_2PI;
 use crate::math::dense::{cholesky, dot, solve_lower};
 use crate::random::Batch;
 use crate::{Real, Stream};
 
-/// The knots are at these Normal scores, which have these probabilities below them.
-const KNOT_SPACING: f64 = 0.7;
-const KNOT_LEVELS: [f64; KNOTS] =
-    [0.017_864, 0.080_757, 0.241_964, 0.5, 0.758_036, 0.919_243, 0.982_136];
-const KNOTS: usize = 7;
-const LAST_SCORE: f64 = KNOT_SPACING * (KNOTS / 2) as f64;
-/// How much steeper a tail starts than the piece before it.
-const TAIL_STRETCH: f64 = 1.3;
+/// How much wider a marginal is than the draws that it fits, as chains stick where it is too narrow.
+/// In many dimensions that would waste most proposals, so it is shared out.
+const INFLATION: f64 = 0.16;
+const INFLATED_DIMENSIONS: f64 = 6.0;
+/// The Student-t's share once the proposal is fitted.
+const FINAL_DEFENCE: f64 = 0.1;
+const MOST_COMPONENTS: usize = 8;
 /// The Student-t's scale, in sds.
 const DEFENCE_SCALE: f64 = 1.3;
-/// How much wider a marginal is than the draws that it fits. Chains stick where it is too narrow.
-const INFLATION: f64 = 1.16;
-
-/// A local maximum of η's density, with a Normal approximation around it.
-#[derive(Clone, Debug)]
-pub(crate) struct Mode {
-    pub point: Vec<f64>,
-    pub log_density: f64,
-    /// The Cholesky factor of the covariance, by rows.
-    pub lower: Vec<f64>,
-}
-
-impl Mode {
-    /// The mean and covariance of `count` points.
-    pub fn of_draws(points: &[f64], count: usize) -> Option<Self> {
-        if points.is_empty() {
-            return None;
-        }
-        let Component { mean, lower, .. } = Component::fit(points, &vec![1.0; count])?;
-        Some(Self { point: mean, log_density: 0.0, lower })
-    }
-
-    pub fn has_spread(&self) -> bool {
-        self.lower.len() == self.point.len().pow(2)
-    }
-
-    pub fn log_mass(&self) -> f64 {
-        self.log_density + ln_determinant(&self.lower, self.point.len())
-    }
-
-    /// The squared distance to `point`, in sds.
-    pub fn distance(&self, point: &[f64]) -> f64 {
-        let mut offset: Vec<f64> =
-            point.iter().zip(&self.point).map(|(x, centre)| x - centre).collect();
-        solve_lower(&self.lower, &mut offset);
-        dot(&offset, &offset)
-    }
-}
-
 fn ln_determinant(lower: &[f64], size: usize) -> f64 {
     lower.iter().step_by(size + 1).map(|pivot| pivot.ln()).sum()
 }
@@ -82,70 +48,6 @@ struct Component {
     mean: Vec<f64>,
     lower: Vec<f64>,
     marginals: Vec<Marginal>,
-}
-
-/// A monotone map from a standard Normal score.
-#[derive(Clone, Debug)]
-struct Marginal {
-    knots: [f64; KNOTS],
-    /// Of the left tail at its knot, of each piece, and of the right tail.
-    slopes: [f64; KNOTS + 1],
-}
-
-impl Marginal {
-    fn new(knots: [f64; KNOTS]) -> Self {
-        let piece = |k: usize| (knots[k] - knots[k - 1]) / KNOT_SPACING;
-        let slopes = std::array::from_fn(|k| match k {
-            0 => TAIL_STRETCH * piece(1),
-            KNOTS => TAIL_STRETCH * piece(KNOTS - 1),
-            _ => piece(k),
-        });
-        Self { knots, slopes }
-    }
-
-    fn normal_knot(k: usize) -> f64 {
-        k as f64 * KNOT_SPACING - LAST_SCORE
-    }
-
-    /// Fits weighted values of mean 0 and sd 1, leaning on a Normal where they are few.
-    fn fit(mut weighted: Vec<(f64, f64)>, effective: f64) -> Self {
-        weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (trust, mut below) = (effective / (effective + 20.0), 0.0);
-        let mut values = weighted.iter();
-        let mut quantile = weighted[0].0;
-        Self::new(std::array::from_fn(|k| {
-            while below < KNOT_LEVELS[k] {
-                let Some(&(value, weight)) = values.next() else { break };
-                (quantile, below) = (value, below + weight);
-            }
-            INFLATION * (trust * quantile + (1.0 - trust) * Self::normal_knot(k))
-        }))
-    }
-
-    fn value(&self, score: f64) -> f64 {
-        let beyond = (score * score - LAST_SCORE * LAST_SCORE) / (2.0 * LAST_SCORE);
-        if score <= -LAST_SCORE {
-            self.knots[0] - self.slopes[0] * beyond
-        } else if score >= LAST_SCORE {
-            self.knots[KNOTS - 1] + self.slopes[KNOTS] * beyond
-        } else {
-            let k = (((score + LAST_SCORE) / KNOT_SPACING) as usize).min(KNOTS - 2);
-            self.knots[k] + self.slopes[k + 1] * (score - Self::normal_knot(k))
-        }
-    }
-
-    /// The square of the score that maps to `value`, and the map's slope there.
-    fn invert(&self, value: f64) -> (f64, f64) {
-        let piece = self.knots.iter().filter(|&&knot| knot <= value).count();
-        let (k, slope) = (piece.saturating_sub(1), self.slopes[piece]);
-        let offset = (value - self.knots[k]) / slope;
-        if piece == 0 || piece == KNOTS {
-            let square = LAST_SCORE * (LAST_SCORE + 2.0 * offset.abs());
-            (square, slope * square.sqrt() / LAST_SCORE)
-        } else {
-            ((Self::normal_knot(k) + offset).powi(2), slope)
-        }
-    }
 }
 
 impl Component {
@@ -193,8 +95,9 @@ impl Component {
                 .zip(&white)
                 .for_each(|(column, &value)| column.push((value, weight)));
         }
+        let inflation = 1.0 + INFLATION * (INFLATED_DIMENSIONS / size as f64).min(1.0);
         fitted.marginals =
-            columns.into_iter().map(|column| Marginal::fit(column, effective)).collect();
+            columns.into_iter().map(|column| Marginal::fit(column, effective, inflation)).collect();
         Some(fitted)
     }
 }
@@ -203,7 +106,7 @@ impl Proposal {
     /// A first proposal, which is wider than the modes' Normal approximations.
     pub fn around(modes: &[Mode]) -> Self {
         let heaviest = modes.iter().map(Mode::log_mass).fold(f64::NEG_INFINITY, f64::max);
-        let wide = Marginal::new(std::array::from_fn(|k| 1.2 * Marginal::normal_knot(k)));
+        let wide = Marginal::normal(1.2);
         let component = |mode: &Mode| Component {
             share: (mode.log_mass() - heaviest).exp().max(0.2),
             height: 0.0,
@@ -227,9 +130,42 @@ impl Proposal {
         Self { components, defence, defence_height: defence * constant }
     }
 
-    /// The same, with this share for the Student-t.
-    pub fn with_defence(self, defence: f64) -> Self {
-        Self::new(self.components, defence)
+    /// A proposal fitted to `count` draws. None if they do not span every direction.
+    pub fn of_draws(points: &[f64], count: usize) -> Option<Self> {
+        if points.is_empty() {
+            return Some(Self::around(&[Mode::default()]));
+        }
+        let weights = vec![1.0 / count as f64; count];
+        let mut proposal = Self::new(vec![Component::fit(points, &weights)?], FINAL_DEFENCE);
+        while proposal.dimension() <= MOST_COMPONENTS
+            && let Some(finer) = proposal.with_another_component(points, &weights)
+        {
+            proposal = finer;
+        }
+        Some(proposal)
+    }
+
+    /// The same, with less left to the Student-t.
+    pub fn trusted(self) -> Self {
+        Self::new(self.components, FINAL_DEFENCE)
+    }
+
+    /// The best of the ways to split a component, if that fits the weighted points clearly better.
+    pub fn with_another_component(&self, points: &[f64], weights: &[f64]) -> Option<Self> {
+        (self.components.len() < MOST_COMPONENTS).then_some(())?;
+        let (size, refit) = (self.dimension(), |split: Self, _| split.refit(points, weights));
+        let splits = (0..size).map(|axis| (0..3).fold(self.split(axis), refit));
+        let scored = splits.map(|split| (split.mean_log_density(points, weights), split));
+        let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        // What so many more parameters would gain by chance.
+        let chance = ((size * (size + 13)) as f64 * dot(weights, weights) / 2.0).clamp(0.02, 0.3);
+        (score > self.mean_log_density(points, weights) + chance).then_some(best)
+    }
+
+    /// What `log_density` leaves out.
+    pub fn log_constant(&self) -> f64 {
+        let size = self.dimension();
+        -ln_determinant(&self.components[0].lower, size) - LN_SQRT_2PI * size as f64
     }
 
     /// One step of expectation-maximisation on `points`, whose weights add up to 1.
@@ -253,7 +189,7 @@ impl Proposal {
     }
 
     /// Cuts the heaviest component in two along the whitened `axis`, for a refit to pull apart.
-    pub fn split(&self, axis: usize) -> Self {
+    fn split(&self, axis: usize) -> Self {
         let mut components = self.components.clone();
         components.sort_by(|a, b| b.share.total_cmp(&a.share));
         components[0].share /= 2.0;
@@ -269,14 +205,14 @@ impl Proposal {
         Self::new(components, self.defence)
     }
 
-    /// The mean log density at `points`, less a constant that all proposals share.
-    pub fn mean_log_density(&self, points: &[f64], weights: &[f64]) -> f64 {
+    /// The mean log density at `points`.
+    fn mean_log_density(&self, points: &[f64], weights: &[f64]) -> f64 {
         let mut white = vec![0.0; self.dimension()];
         let weighted = points.chunks_exact(self.dimension()).zip(weights);
         let sum: f64 = weighted
             .map(|(point, weight)| weight.times_or_zero(self.density(point, &mut white).ln()))
             .sum();
-        sum - ln_determinant(&self.components[0].lower, self.dimension())
+        sum + self.log_constant()
     }
 
     pub fn dimension(&self) -> usize {
