@@ -122,5 +122,6 @@ fn a_factor_adds_to_the_prior_and_forbids_sampling() {
     assert_close(total::<Hyperprior>(&model, &draw), -2.0 - 2.5 * f64::ln(2.0));
     assert_close(total::<MPrior>(&model, &draw), -6.0);
     assert_close(model.log_prior(&draw).unwrap(), -8.0 - 2.5 * f64::ln(2.0));
-    assert!(model.simulate(1).unwrap_err().to_string().contains("improper"));
+    let refusal = model.hyperprior().sample(&(), &mut stream(1));
+    assert!(refusal.unwrap_err().to_string().contains("improper"));
 }

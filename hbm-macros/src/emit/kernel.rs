@@ -7,14 +7,15 @@ use super::graph::indices;
 use super::kernel_code::KernelCode;
 use super::record::{Field, packed_struct};
 use super::{Emitter, Items, field, numbers};
-use crate::model::{Index, Kernel, Node, NodeId, Side};
+use crate::model::catalogue::Measure;
+use crate::model::{Family, Index, Kernel, Law, Node, NodeId, Role, Side};
 
 impl Emitter<'_> {
     pub(super) fn kernels(&self) -> Items {
         let all = &self.kernels.all;
         let stages =
             self.kernels.order().into_iter().map(|position| self.kernel_name(&all[position]));
-        let hidden = quote! {
+        let generative = quote! {
             impl __typed::Generative for Draw {
                 type Data = Data;
                 const STAGES: &'static [__typed::Stage] = &[#(__typed::Stage::of::<#stages>()),*];
@@ -23,6 +24,11 @@ impl Emitter<'_> {
                     Data::from_table(table)
                 }
             }
+        };
+        // Without it, `simulate` does not compile.
+        let generative = (!self.has_improper_prior()).then_some(generative);
+        let hidden = quote! {
+            #generative
 
             impl Model {
                 /// The prior of the hyperparameters, with any data that it reads.
@@ -33,6 +39,15 @@ impl Emitter<'_> {
         };
         let structs = all.iter().flat_map(|kernel| [self.record(kernel), self.kernel(kernel)]);
         structs.chain([Items { hidden, ..Items::default() }]).collect()
+    }
+
+    fn has_improper_prior(&self) -> bool {
+        self.model.variables.iter().any(|variable| match &variable.role {
+            Role::Latent(Law { family: Family::Builtin(builtin), .. }) => {
+                builtin.measure == Measure::Improper
+            }
+            role => matches!(role, Role::Factor),
+        })
     }
 
     fn kernel_name(&self, kernel: &Kernel) -> Ident {

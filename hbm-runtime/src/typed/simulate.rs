@@ -5,7 +5,12 @@ use crate::data::{Dataset, Table};
 use crate::graph::Role;
 use crate::{BoundModel, Error, Stream, stream};
 
-/// The generated `Draw`, as the key to the rest of its model.
+/// The generated `Draw`, as the key to the rest of its model. A model with a built-in improper prior
+/// or a `factor` does not implement it.
+#[diagnostic::on_unimplemented(
+    message = "a model with an improper prior cannot be simulated",
+    note = "`Flat`, `HalfFlat`, `Power` and `factor` make a prior improper"
+)]
 pub trait Generative: Parameters {
     /// The generated `Data`.
     type Data;
@@ -41,10 +46,14 @@ impl Stage {
     }
 }
 
-impl<D: Generative> BoundModel<D> {
+impl<D: Parameters> BoundModel<D> {
     /// Draws parameters from the prior, and then observations given them. The new data keeps this
-    /// data's plates and covariates, in level order. It fails if the prior is improper.
-    pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error> {
+    /// data's plates and covariates, in level order. An improper prior is a compile error, or an
+    /// error here if it is a kernel of your own.
+    pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error>
+    where
+        D: Generative,
+    {
         let (values, table) = simulate(self.dataset(), D::STAGES, &mut stream(seed))?;
         Ok((self.complete(values), D::data(table)))
     }
