@@ -22,6 +22,7 @@ mod parallel;
 mod plan;
 mod posterior;
 mod predict;
+mod probe;
 mod random;
 mod sampler;
 mod settings;

@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 use crate::data::{Dataset, Table};
 use crate::density::{Density, Pointwise, sum_log_densities};
 use crate::graph::Graph;
+use crate::probe::probe;
 use crate::typed::{Parameters, Plate};
 use crate::{
-    Error, Evidence, Fit, Plan, Posterior, Rewrites, Settings, Unconstrained, Verdict, guard, plan,
+    Error, Evidence, Fit, Grade, Plan, Posterior, Rewrites, Settings, Unconstrained, Verdict,
+    guard, plan,
 };
 
 /// A model and its checked data. `D` is the model's `Draw`.
@@ -55,13 +57,17 @@ impl<D: Parameters> BoundModel<D> {
 
     /// Whether a posterior exists, and why. It never samples.
     pub fn guard(&self) -> Verdict {
-        self.verdict.get_or_init(|| guard::judge(&self.dataset)).clone()
+        self.verdict
+            .get_or_init(|| guard::judge(&self.dataset, |open| probe(&self.dataset, open)))
+            .clone()
     }
 
-    fn admit(&self) -> Result<Verdict, Error> {
+    fn admit(&self, settings: &Settings) -> Result<Verdict, Error> {
         let verdict = self.guard();
         if verdict.evidence() == Evidence::Finite {
             Ok(verdict)
+        } else if settings.assume_finite && verdict.grade() != Grade::Proved {
+            Ok(verdict.overridden())
         } else {
             Err(Error::Refused(verdict))
         }
@@ -81,8 +87,9 @@ impl<D: Parameters> BoundModel<D> {
     pub fn fit_with(&self, settings: &Settings) -> Result<Posterior<D>, Error> {
         let start = Instant::now();
         settings.check()?;
-        let verdict = self.admit()?;
-        let plan::Outcome { chains, plan, weight_tail } = plan::sample(&self.dataset, settings)?;
+        let verdict = self.admit(settings)?;
+        let plan::Outcome { chains, plan, weight_tail } =
+            plan::sample(&self.dataset, settings, &verdict.inside)?;
         let (dataset, settings) = (self.dataset.clone(), settings.clone());
         let elapsed = self.binding_time + start.elapsed();
         Ok(Posterior::new(Fit { dataset, chains, plan, verdict, settings, weight_tail, elapsed }))

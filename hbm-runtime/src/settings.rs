@@ -19,6 +19,7 @@ pub struct Settings {
     pub(crate) max_depth: u32,
     pub(crate) only_nuts: bool,
     pub(crate) retry: bool,
+    pub(crate) assume_finite: bool,
     pub(crate) rewrites: Rewrites,
 }
 
@@ -48,6 +49,7 @@ impl Default for Settings {
             max_depth: 10,
             only_nuts: false,
             retry: true,
+            assume_finite: false,
             rewrites: Rewrites::all(true),
         }
     }
@@ -94,6 +96,12 @@ impl Settings {
     /// Whether to sample again, more carefully, after divergences or poor mixing. On by default.
     pub fn retry(self, retry: bool) -> Self {
         Self { retry, ..self }
+    }
+
+    /// Samples even if the guard is undecided, or finds the evidence only likely to be infinite.
+    /// A proved verdict still refuses. The fit's verdict and its summary record the assumption.
+    pub fn assume_finite(self) -> Self {
+        Self { assume_finite: true, ..self }
     }
 
     /// Whether to merge rows that share a predictor. On by default.

@@ -1,15 +1,14 @@
 //! Models on both sides of each boundary between a finite, a zero and an infinite evidence.
 
-use hbm_runtime::Evidence::{Finite, Infinite, Undecided, Zero};
+use hbm_runtime::Evidence::{Finite, Infinite, Zero};
+use hbm_runtime::Grade::{Likely, Proved};
 
-/// A case that is `proved` must get its verdict. One that is `open` may also be undecided.
 macro_rules! cases {
-    ($($name:ident: $status:ident $truth:ident $model:tt { $($data:tt)* })*) => {$(
+    ($($name:ident: $grade:ident $truth:ident $model:tt { $($data:tt)* })*) => {$(
         #[test]
         fn $name() {
             let verdict = verdict!($model $($data)*);
-            let excused = stringify!($status) == "open" && verdict.evidence() == Undecided;
-            crate::assert_verdict(&verdict, if excused { Undecided } else { $truth }, &[]);
+            assert_eq!((verdict.evidence(), verdict.grade()), ($truth, $grade), "{verdict}");
         }
     )*};
 }
@@ -27,7 +26,7 @@ const RATS: [u64; 71] = [
 ];
 
 cases! {
-    proper_eight_schools: proved Finite {
+    proper_eight_schools: Proved Finite {
         mu ~ Normal(0, 5); tau ~ HalfCauchy(5);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } {
@@ -35,7 +34,7 @@ cases! {
         sigma: vec![15.0, 10.0, 16.0, 11.0, 9.0, 11.0, 10.0, 18.0],
     }
 
-    proper_rats: proved Finite {
+    proper_rats: Proved Finite {
         mean ~ Uniform(0, 1); kappa ~ Pareto(1, 1.5);
         for j in 1..m {
             theta[j] ~ Beta(mean * kappa, (1 - mean) * kappa);
@@ -43,7 +42,7 @@ cases! {
         }
     } { y: TUMORS.into(), n: RATS.into() }
 
-    proper_pumps: proved Finite {
+    proper_pumps: Proved Finite {
         alpha ~ Exponential(1); beta ~ Gamma(0.1, 1);
         for j in 1..m { theta[j] ~ Gamma(alpha, beta); y[j] ~ Poisson(theta[j] * t[j]); }
     } {
@@ -51,27 +50,27 @@ cases! {
         t: vec![94.3, 15.7, 62.9, 126.0, 5.24, 31.4, 1.05, 1.05, 2.1, 10.5],
     }
 
-    proper_logit_normal_binomial: proved Finite {
+    proper_logit_normal_binomial: Proved Finite {
         mu ~ Normal(0, 1.5); tau ~ HalfNormal(1);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Binomial(n[j], inv_logit(theta[j])); }
     } { y: vec![2, 7, 0, 6, 9], n: vec![10, 12, 8, 15, 9] }
 
-    proper_single_group: proved Finite {
+    proper_single_group: Proved Finite {
         mu ~ Normal(0, 5); tau ~ HalfCauchy(5);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } { y: vec![28.0], sigma: vec![15.0] }
 
-    proper_underflow: proved Finite {
+    proper_underflow: Proved Finite {
         mu ~ Normal(0, 1);
         for j in 1..m { theta[j] ~ Normal(mu, 1); y[j] ~ Normal(theta[j], 1); }
     } { y: vec![99.0, 100.0, 102.0] }
 
-    proper_separated_logistic: proved Finite {
+    proper_separated_logistic: Proved Finite {
         a ~ Normal(0, 2.5); b ~ Normal(0, 2.5);
         for i in 1..rows { y[i] ~ Binomial(1, inv_logit(a + b * x[i])); }
     } { x: vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0], y: vec![0, 0, 0, 1, 1, 1] }
 
-    support_thin: open Finite {
+    support_thin: Proved Finite {
         eta ~ Normal(0, 10);
         for j in 1..m {
             theta[j] ~ Uniform(eta - 1, eta + 1);
@@ -79,17 +78,17 @@ cases! {
         }
     } { y: vec![40.0, 42.999] }
 
-    nn_flat_m1: open Infinite {
+    nn_flat_m1: Proved Infinite {
         mu ~ Flat; tau ~ HalfFlat;
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } { y: vec![28.0], sigma: vec![15.0] }
 
-    nn_flat_m3: open Finite {
+    nn_flat_m3: Proved Finite {
         mu ~ Flat; tau ~ HalfFlat;
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } { y: vec![28.0, 8.0, -3.0], sigma: vec![15.0, 10.0, 16.0] }
 
-    nn_inverse_tau: open Infinite {
+    nn_inverse_tau: Proved Infinite {
         mu ~ Flat; tau ~ Power(-1);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } {
@@ -97,7 +96,7 @@ cases! {
         sigma: vec![15.0, 10.0, 16.0, 11.0, 9.0, 11.0, 10.0, 18.0],
     }
 
-    nn_almost_inverse_tau: open Finite {
+    nn_almost_inverse_tau: Proved Finite {
         mu ~ Flat; tau ~ Power(-0.99);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } {
@@ -105,27 +104,27 @@ cases! {
         sigma: vec![15.0, 10.0, 16.0, 11.0, 9.0, 11.0, 10.0, 18.0],
     }
 
-    bb_five_halves_rats: open Finite {
+    bb_five_halves_rats: Proved Finite {
         a ~ HalfFlat; b ~ HalfFlat; factor -2.5 * ln(a + b);
         for j in 1..m { theta[j] ~ Beta(a, b); y[j] ~ Binomial(n[j], theta[j]); }
     } { y: TUMORS.into(), n: RATS.into() }
 
-    bb_five_halves_all_extreme: open Infinite {
+    bb_five_halves_all_extreme: Proved Infinite {
         a ~ HalfFlat; b ~ HalfFlat; factor -2.5 * ln(a + b);
         for j in 1..m { theta[j] ~ Beta(a, b); y[j] ~ Binomial(n[j], theta[j]); }
     } { y: vec![0, 5, 0, 8], n: vec![6, 5, 7, 8] }
 
-    bb_flat_ab: open Infinite {
+    bb_flat_ab: Proved Infinite {
         a ~ HalfFlat; b ~ HalfFlat;
         for j in 1..m { theta[j] ~ Beta(a, b); y[j] ~ Binomial(n[j], theta[j]); }
     } { y: TUMORS.into(), n: RATS.into() }
 
-    bb_flat_logit_log: open Infinite {
+    bb_flat_logit_log: Proved Infinite {
         u ~ Flat; v ~ Flat; let a = inv_logit(u) * exp(v); let b = (1 - inv_logit(u)) * exp(v);
         for j in 1..m { theta[j] ~ Beta(a, b); y[j] ~ Binomial(n[j], theta[j]); }
     } { y: TUMORS.into(), n: RATS.into() }
 
-    gp_flat_both: open Infinite {
+    gp_flat_both: Proved Infinite {
         alpha ~ HalfFlat; beta ~ HalfFlat;
         for j in 1..m { theta[j] ~ Gamma(alpha, beta); y[j] ~ Poisson(theta[j] * t[j]); }
     } {
@@ -133,24 +132,24 @@ cases! {
         t: vec![94.3, 15.7, 62.9, 126.0, 5.24, 31.4, 1.05, 1.05, 2.1, 10.5],
     }
 
-    gp_flat_rate_total_2: open Finite {
+    gp_flat_rate_total_2: Proved Finite {
         alpha ~ Exponential(1); beta ~ HalfFlat;
         for j in 1..m { theta[j] ~ Gamma(alpha, beta); y[j] ~ Poisson(theta[j] * t[j]); }
     } { y: vec![0, 1, 1], t: vec![1.0, 1.0, 1.0] }
 
-    lmm_conditions_hold: open Finite {
+    lmm_conditions_hold: Proved Finite {
         mu ~ Flat; v ~ HalfFlat; w ~ HalfFlat;
         for j in 1..m { theta[j] ~ Normal(mu, sqrt(v)); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sqrt(w)); }
     } { g: vec![1, 1, 2, 2, 3, 4], y: vec![1.25, 2.0, -0.5, 0.75, 3.5, 6.0] }
 
-    lmm_joint_scale_diverges: open Infinite {
+    lmm_joint_scale_diverges: Proved Infinite {
         mu ~ Flat; v ~ HalfFlat; w ~ HalfFlat;
         for j in 1..m { theta[j] ~ Normal(mu, sqrt(v)); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sqrt(w)); }
     } { g: vec![1, 1, 2, 3, 4], y: vec![1.25, 2.0, -0.5, 3.5, 6.0] }
 
-    lmm_hidden_plateau: open Infinite {
+    lmm_hidden_plateau: Proved Infinite {
         mu ~ Flat; v ~ Power(-1); w ~ Power(-1);
         for j in 1..m { theta[j] ~ Normal(mu, sqrt(v)); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sqrt(w)); }
@@ -159,33 +158,33 @@ cases! {
         y: vec![-600.25, -600.0, -599.5, 0.25, 0.0, -0.5, 550.0, 550.5, 549.75, 1300.0, 1300.25, 1299.5],
     }
 
-    lmm_no_replication: open Infinite {
+    lmm_no_replication: Proved Infinite {
         mu ~ Flat; v ~ Power(-0.5); w ~ Power(-1);
         for j in 1..m { theta[j] ~ Normal(mu, sqrt(v)); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sqrt(w)); }
     } { g: vec![1, 2, 3, 4], y: vec![1.25, -0.5, 3.5, 6.0] }
 
-    glm_complete_separation: open Infinite {
+    glm_complete_separation: Proved Infinite {
         a ~ Flat; b ~ Flat;
         for i in 1..rows { y[i] ~ Binomial(1, inv_logit(a + b * x[i])); }
     } { x: vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0], y: vec![0, 0, 0, 1, 1, 1] }
 
-    glm_overlap: open Finite {
+    glm_overlap: Proved Finite {
         a ~ Flat; b ~ Flat;
         for i in 1..rows { y[i] ~ Binomial(1, inv_logit(a + b * x[i])); }
     } { x: vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0], y: vec![0, 0, 1, 0, 1, 1] }
 
-    glm_poisson_all_zero: open Infinite {
+    glm_poisson_all_zero: Proved Infinite {
         a ~ Flat;
         for i in 1..rows { y[i] ~ Poisson(exp(a)); }
     } { y: vec![0, 0, 0, 0] }
 
-    glm_poisson_one_count: open Finite {
+    glm_poisson_one_count: Proved Finite {
         a ~ Flat;
         for i in 1..rows { y[i] ~ Poisson(exp(a)); }
     } { y: vec![0, 0, 1, 0] }
 
-    linear_rank_deficient: open Infinite {
+    linear_rank_deficient: Proved Infinite {
         b0 ~ Flat; b1 ~ Flat; b2 ~ Flat;
         for i in 1..rows { y[i] ~ Normal(b0 + b1 * x1[i] + b2 * x2[i], 1); }
     } {
@@ -194,7 +193,7 @@ cases! {
         y: vec![1.1, 1.9, 3.2, 3.8, 5.3],
     }
 
-    linear_nearly_deficient: open Finite {
+    linear_nearly_deficient: Proved Finite {
         b0 ~ Flat; b1 ~ Flat; b2 ~ Flat;
         for i in 1..rows { y[i] ~ Normal(b0 + b1 * x1[i] + b2 * x2[i], 1); }
     } {
@@ -203,86 +202,86 @@ cases! {
         y: vec![1.1, 1.9, 3.2, 3.8, 5.3],
     }
 
-    unseen_flat_parameter: open Infinite {
+    unseen_flat_parameter: Proved Infinite {
         data y, sigma; c ~ Flat; d ~ Normal(c, 1); mu ~ Normal(0, 5); tau ~ HalfCauchy(5);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
     } { y: vec![28.0, 8.0, -3.0], sigma: vec![15.0, 10.0, 16.0] }
 
-    ridge_hyperbola: open Infinite {
+    ridge_hyperbola: Likely Infinite {
         a ~ Flat; b ~ Normal(0, 1); y ~ Normal(a * b, 1);
     } { y: 2.0 }
 
-    ridge_narrowing: open Finite {
+    ridge_narrowing: Likely Finite {
         a ~ Flat; b ~ Flat; y ~ Normal(b * (1 + a * a), 1);
     } { y: 2.0 }
 
-    scale_tied: open Infinite {
+    scale_tied: Proved Infinite {
         mu ~ Normal(0, 10); sigma ~ HalfNormal(1);
         for i in 1..rows { y[i] ~ Normal(mu, sigma); }
     } { y: vec![1.5, 1.5] }
 
-    scale_tie_broken: proved Finite {
+    scale_tie_broken: Proved Finite {
         mu ~ Normal(0, 10); sigma ~ HalfNormal(1);
         for i in 1..rows { y[i] ~ Normal(mu, sigma); }
     } { y: vec![1.5, 1.501] }
 
-    scale_tied_inverse_gamma: proved Finite {
+    scale_tied_inverse_gamma: Proved Finite {
         mu ~ Normal(0, 10); v ~ InverseGamma(0.001, 0.001);
         for i in 1..rows { y[i] ~ Normal(mu, sqrt(v)); }
     } { y: vec![1.5, 1.5] }
 
-    scale_every_group_tied: open Infinite {
+    scale_every_group_tied: Proved Infinite {
         mu ~ Normal(0, 5); tau ~ HalfNormal(2); sigma ~ Exponential(1);
         for j in 1..m { theta[j] ~ Normal(mu, tau); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sigma); }
     } { g: vec![1, 1, 2, 2, 3, 3], y: vec![1.5, 1.5, 0.25, 0.25, 3.0, 3.0] }
 
-    scale_one_group_tied_shared: proved Finite {
+    scale_one_group_tied_shared: Proved Finite {
         mu ~ Normal(0, 5); tau ~ HalfNormal(2); sigma ~ Exponential(1);
         for j in 1..m { theta[j] ~ Normal(mu, tau); }
         for i in 1..rows { y[i] ~ Normal(theta[g[i]], sigma); }
     } { g: vec![1, 1, 2, 2, 3, 3], y: vec![1.5, 1.5, 0.25, 1.0, 3.0, 2.5] }
 
-    scale_saturated_tied: open Infinite {
+    scale_saturated_tied: Proved Infinite {
         mu ~ Normal(0, 5); tau ~ HalfNormal(2); sigma ~ HalfNormal(2);
         for j in 1..m { theta[j] ~ Normal(mu, tau); y[j] ~ Normal(theta[j], sigma); }
     } { y: vec![1.5, 1.5, 1.5] }
 
-    scale_exact_regression: open Infinite {
+    scale_exact_regression: Proved Infinite {
         a ~ Normal(0, 10); b ~ Normal(0, 10); sigma ~ Exponential(1);
         for i in 1..rows { y[i] ~ Normal(a + b * x[i], sigma); }
     } { x: vec![0.0, 1.0, 2.0, 3.0], y: vec![1.0, 3.0, 5.0, 7.0] }
 
-    student_ties_df2: open Infinite {
+    student_ties_df2: Proved Infinite {
         mu ~ Normal(0, 10); sigma ~ HalfNormal(1);
         for i in 1..rows { y[i] ~ StudentT(2, mu, sigma); }
     } { y: vec![1.5, 1.5, 1.5, 1.5, 4.0] }
 
-    pole_gamma_at_zero: open Infinite {
+    pole_gamma_at_zero: Proved Infinite {
         a ~ Exponential(1);
         for i in 1..rows { y[i] ~ Gamma(a, 1); }
     } { y: vec![0.0, 0.8] }
 
-    pole_gamma_near_zero: proved Finite {
+    pole_gamma_near_zero: Proved Finite {
         a ~ Exponential(1);
         for i in 1..rows { y[i] ~ Gamma(a, 1); }
     } { y: vec![0.001, 0.8] }
 
-    pole_exponential_heavy_rate: open Infinite {
+    pole_exponential_heavy_rate: Proved Infinite {
         r ~ HalfCauchy(1); y ~ Exponential(r);
     } { y: 0.0 }
 
-    zero_count_above_n: proved Zero {
+    zero_count_above_n: Proved Zero {
         a ~ Exponential(1); b ~ Exponential(1);
         for j in 1..m { theta[j] ~ Beta(a, b); y[j] ~ Binomial(n[j], theta[j]); }
     } { y: vec![2, 11, 4], n: vec![10, 10, 10] }
 
-    zero_despite_flat: proved Zero {
+    zero_despite_flat: Proved Zero {
         data y, t; c ~ Flat; alpha ~ Exponential(1); beta ~ Exponential(1);
         for j in 1..m { theta[j] ~ Gamma(alpha, beta); y[j] ~ Poisson(theta[j] * t[j]); }
     } { y: vec![3, 2], t: vec![1.0, 0.0] }
 
-    support_disjoint: open Zero {
+    support_disjoint: Proved Zero {
         eta ~ Normal(0, 10);
         for j in 1..m {
             theta[j] ~ Uniform(eta - 1, eta + 1);
@@ -290,7 +289,7 @@ cases! {
         }
     } { y: vec![0.0, 3.5] }
 
-    support_touching: open Zero {
+    support_touching: Proved Zero {
         eta ~ Normal(0, 10);
         for j in 1..m {
             theta[j] ~ Uniform(eta - 1, eta + 1);
@@ -298,7 +297,7 @@ cases! {
         }
     } { y: vec![0.0, 3.0] }
 
-    support_pairwise_only: open Zero {
+    support_pairwise_only: Proved Zero {
         a ~ Normal(0, 10); b ~ Normal(0, 10);
         for i in 1..rows { y[i] ~ Uniform(a + b * x[i] - 0.5, a + b * x[i] + 0.5); }
     } { x: vec![0.0, 1.0, 2.0], y: vec![0.0, 2.0, 0.0] }

@@ -1,9 +1,9 @@
-//! Continuous likelihoods other than the Normal. Each undecided case here has an infinite evidence.
+//! Continuous likelihoods other than the Normal. Each refused case here has an infinite evidence.
 
-use hbm_runtime::Evidence::{Finite, Undecided};
+use hbm_runtime::Evidence::Finite;
 use hbm_runtime::rand::RngExt;
 
-use crate::assert_verdict;
+use crate::{assert_refused, assert_verdict};
 
 #[test]
 fn student_t_counts_the_rows_outside_the_largest_tie() {
@@ -15,7 +15,7 @@ fn student_t_counts_the_rows_outside_the_largest_tie() {
         } y: vec![1.5, 4.0, 1.5, 1.5, 1.5], df: df)
     };
     assert_verdict(&verdict(3.25), Finite, &[]);
-    assert_verdict(&verdict(2.0), Undecided, &["degrees of freedom"]);
+    assert_refused(&verdict(2.0), &["degrees of freedom"]);
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn degrees_of_freedom_count_at_their_lowest() {
         } y: vec![1.0, 1.0, 1.0, 2.0, 3.0, 4.0], least: least)
     };
     assert_verdict(&verdict(1.0), Finite, &[]);
-    assert_verdict(&verdict(0.0), Undecided, &[]);
+    assert_refused(&verdict(0.0), &[]);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn student_t_lines_need_a_set_in_each_group() {
         } g: g, x: x, y: y)
     };
     assert_verdict(&verdict(10), Finite, &[]);
-    assert_verdict(&verdict(1), Undecided, &[]);
+    assert_refused(&verdict(1), &[]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_cauchy_regression_needs_most_rows_off_any_line() {
     };
     assert_verdict(&verdict(0), Finite, &[]);
     // sigma^(1 + 2 − k + (41 − k)) is not integrable against d(ln sigma) at k = 22.
-    assert_verdict(&verdict(22), Undecided, &[]);
+    assert_refused(&verdict(22), &[]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn rounding_in_a_logarithm_is_no_witness() {
         } x: vec![0.0, 1.0, 2.0, 3.0, 4.0], y: vec![7.0, 21.0, 63.0, 189.0, last])
     };
     assert_verdict(&verdict(567.001), Finite, &[]);
-    assert_verdict(&verdict(567.0), Undecided, &[]);
+    assert_refused(&verdict(567.0), &[]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_gamma_regression_with_a_heavy_prior_on_its_shape() {
         } x: vec![0.0, 1.0, 2.0, 3.0], y: vec![1.0, 3.0, 9.0, last])
     };
     assert_verdict(&verdict(26.0), Finite, &[]);
-    assert_verdict(&verdict(27.0), Undecided, &["`shape` → ∞"]);
+    assert_refused(&verdict(27.0), &["`shape` → ∞"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn two_free_shapes_need_two_values() {
     let beta = |last| verdict!({ a ~ HalfCauchy(1); b ~ HalfCauchy(1); for i in 1..n { y[i] ~ Beta(a, b); } } y: y(last));
     for verdict in [&inverse_gamma as &dyn Fn(f64) -> _, &beta] {
         assert_verdict(&verdict(0.5), Finite, &[]);
-        assert_verdict(&verdict(0.25), Undecided, &[]);
+        assert_refused(&verdict(0.25), &[]);
     }
 }
 
@@ -117,7 +117,7 @@ fn a_beta_regression() {
         } x: vec![-1.0, 0.0, 0.0, 1.0], y: vec![0.25, 0.5, 0.5, last])
     };
     assert_verdict(&verdict(0.8), Finite, &[]);
-    assert_verdict(&verdict(0.75), Undecided, &["`phi` → ∞"]);
+    assert_refused(&verdict(0.75), &["`phi` → ∞"]);
 }
 
 #[test]
@@ -125,12 +125,12 @@ fn densities_that_peak_at_their_lower_end() {
     let half_normal =
         |y| verdict!({ s ~ HalfNormal(1); for i in 1..n { y[i] ~ HalfNormal(s); } } y: y);
     assert_verdict(&half_normal(vec![0.0, 0.0, 0.0, 1.0]), Finite, &[]);
-    assert_verdict(&half_normal(vec![0.0]), Undecided, &[]);
+    assert_refused(&half_normal(vec![0.0]), &[]);
     let half_cauchy =
         |y| verdict!({ s ~ HalfNormal(1); for i in 1..n { y[i] ~ HalfCauchy(s); } } y: y);
     assert_verdict(&half_cauchy(vec![0.0, 1.0]), Finite, &[]);
-    assert_verdict(&half_cauchy(vec![0.0, 0.0, 1.0]), Undecided, &[]);
+    assert_refused(&half_cauchy(vec![0.0, 0.0, 1.0]), &[]);
     let pareto = |y| verdict!({ k ~ HalfCauchy(1); for i in 1..n { y[i] ~ Pareto(2, k); } } y: y);
     assert_verdict(&pareto(vec![2.0, 2.5]), Finite, &[]);
-    assert_verdict(&pareto(vec![2.0]), Undecided, &[]);
+    assert_refused(&pareto(vec![2.0]), &[]);
 }

@@ -1,8 +1,8 @@
-//! Normal likelihoods with unknown scales. Each undecided case here has an infinite evidence.
+//! Normal likelihoods with unknown scales. Each refused case here has an infinite evidence.
 
-use hbm_runtime::Evidence::{Finite, Undecided};
+use hbm_runtime::Evidence::Finite;
 
-use crate::assert_verdict;
+use crate::{assert_refused, assert_verdict};
 
 #[test]
 fn one_ulp_off_a_line_is_enough() {
@@ -14,7 +14,7 @@ fn one_ulp_off_a_line_is_enough() {
     };
     assert_verdict(&verdict(11f64.next_up()), Finite, &["cannot fit", "warning"]);
     assert!(!verdict(11.000001).reason().contains("warning"));
-    assert_verdict(&verdict(11.0), Undecided, &["`sigma` → 0", "`y[1]`", "LogNormal"]);
+    assert_refused(&verdict(11.0), &["`sigma` → 0", "`y[1]`", "LogNormal"]);
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_dependence_that_holds_only_modulo_the_prime_is_no_witness() {
         a ~ Normal(0, 1); b ~ Normal(0, 1); sigma ~ HalfNormal(1);
         for i in 1..n { y[i] ~ Normal(a + b * x[i], sigma); }
     } x: vec![1.0, 2f64.powi(61), 1.0, 1.0], y: vec![0.0, 1.0, 0.0, 0.0]);
-    assert_verdict(&verdict, Undecided, &[]);
+    assert_refused(&verdict, &[]);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn crossed_effects_and_collinear_columns_leave_a_witness() {
         } g: g, h: h, x: x, y: y)
     };
     assert_verdict(&verdict(1e-9), Finite, &[]);
-    assert_verdict(&verdict(0.0), Undecided, &[]);
+    assert_refused(&verdict(0.0), &[]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_nonlinear_mean_needs_a_tie() {
         } x: vec![1.0, 3.0, 3.0, 3.0], y: vec![0.5, 0.75, 0.75, last])
     };
     assert_verdict(&verdict(0.8), Finite, &[]);
-    assert_verdict(&verdict(0.75), Undecided, &["`sqrt(v)`"]);
+    assert_refused(&verdict(0.75), &["`sqrt(v)`"]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn each_group_scale_needs_its_own_witness() {
         } g: g.to_vec(), y: y.to_vec())
     };
     assert_verdict(&verdict(&[1, 2, 1, 2], &[1.0, 3.0, 2.0, 4.0]), Finite, &[]);
-    assert_verdict(&verdict(&[1, 2, 1, 2], &[1.0, 3.0, 2.0, 3.0]), Undecided, &["`y[2]`"]);
+    assert_refused(&verdict(&[1, 2, 1, 2], &[1.0, 3.0, 2.0, 3.0]), &["`y[2]`"]);
     assert_verdict(&verdict(&[1, 1, 2, 3, 4], &[1.0, 2.0, 3.0, 4.0, 5.0]), Finite, &["own effect"]);
 }
 
@@ -96,7 +96,7 @@ fn a_known_error_keeps_the_scale_from_zero() {
     };
     assert_verdict(&verdict(vec![1.0, 0.5, 1e-9]), Finite, &[]);
     assert_verdict(&verdict(vec![1.0, 0.5, 0.0]), Finite, &[]);
-    assert_verdict(&verdict(vec![1.0, 0.0, 0.0]), Undecided, &["`y[2]`"]);
+    assert_refused(&verdict(vec![1.0, 0.0, 0.0]), &["`y[2]`"]);
 }
 
 #[test]
@@ -109,17 +109,17 @@ fn a_prior_exponent_is_compared_strictly() {
         } y: vec![1.0; 3], shape: shape)
     };
     assert_verdict(&verdict(1f64.next_up()), Finite, &[]);
-    assert_verdict(&verdict(1.0), Undecided, &[]);
+    assert_refused(&verdict(1.0), &[]);
 }
 
 #[test]
 fn statements_that_share_a_scale_share_its_exponent() {
     let verdict = |shape: f64| verdict!({ s ~ Gamma(shape, 1); y ~ Normal(0, s); z ~ Normal(0, s); } y: 0.0, z: 0.0, shape: shape);
     assert_verdict(&verdict(2.5), Finite, &[]);
-    assert_verdict(&verdict(2.0), Undecided, &[]);
+    assert_refused(&verdict(2.0), &[]);
     let shared = verdict!({ mu ~ Normal(0, 1); s ~ HalfNormal(1); y ~ Normal(mu, s); z ~ Normal(mu, s); }
         y: 1.0, z: 1.0);
-    assert_verdict(&shared, Undecided, &[]);
+    assert_refused(&shared, &[]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_log_scale_needs_light_tails() {
         mu ~ Normal(0, 1); spread ~ HalfNormal(1); s ~ Normal(0, spread);
         for i in 1..n { y[i] ~ Normal(mu, exp(s)); }
     } y: vec![1.0; 3]);
-    assert_verdict(&heavy, Undecided, &[]);
+    assert_refused(&heavy, &[]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn one_row_in_each_group_needs_a_witness_among_the_groups() {
         } u: (0..y.len()).map(|j| j as f64).collect(), g: (1..=y.len()).rev().collect(), y: y.to_vec())
     };
     assert_verdict(&verdict(&[1.0, 2.0, 3.0, 4.5]), Finite, &["own effect"]);
-    assert_verdict(&verdict(&[1.0, 2.0, 3.0, 4.0]), Undecided, &[]);
+    assert_refused(&verdict(&[1.0, 2.0, 3.0, 4.0]), &[]);
     assert_verdict(&verdict(&[1.0]), Finite, &[]);
 }
 
@@ -164,7 +164,7 @@ fn correlated_effects_with_one_row_each() {
         } x: [0.0, 1.0].repeat(4), y: y)
     };
     assert_verdict(&verdict(vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]), Finite, &[]);
-    assert_verdict(&verdict(vec![1.0, 2.0, 1.0, 4.0, 1.0, 6.0, 1.0, 8.0]), Undecided, &[]);
+    assert_refused(&verdict(vec![1.0, 2.0, 1.0, 4.0, 1.0, 6.0, 1.0, 8.0]), &[]);
 }
 
 #[test]
@@ -187,5 +187,5 @@ fn an_exact_fit_to_many_rows_is_refused_in_linear_time() {
         for k in 1..l { v[k] ~ Normal(0, 1); }
         for i in 1..n { y[i] ~ Normal(u[g[i]] + v[h[i]], sigma); }
     } g: g, h: h, y: y);
-    assert_verdict(&verdict, Undecided, &[]);
+    assert_refused(&verdict, &[]);
 }

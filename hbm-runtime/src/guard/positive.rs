@@ -5,7 +5,7 @@
 
 use super::analysis::{ByRow, Detail, Ranges};
 use super::exact::Interval;
-use super::{Evidence, Verdict, name_row};
+use super::{Evidence, Inside, Verdict, feasible, name_row, poles, search};
 use crate::data::spell;
 use crate::distributions::{
     Beta, Binomial, Exponential, Gamma, HalfCauchy, HalfNormal, InverseGamma, LogNormal, Pareto,
@@ -14,9 +14,9 @@ use crate::distributions::{
 use crate::graph::{Family, Law, NodeId, Role, Scalar, VariableId};
 use crate::{Domain, End};
 
-/// Ok if Z > 0 is proved, and else a verdict of zero or undecided.
-pub(super) fn supports_hold(ranges: &Ranges) -> Result<(), Verdict> {
-    let mut doubt = None;
+/// Ok if Z > 0 is proved, and else a verdict of zero, infinite at a pole, or undecided.
+pub(super) fn supports_hold(ranges: &Ranges) -> Result<Inside, Verdict> {
+    let mut doubts = Vec::new();
     for id in 0..ranges.data.graph().variables.len() {
         let fault = match worst_fault(ranges, id, Detail::Hull) {
             Some(Fault { certain: false, .. }) => worst_fault(ranges, id, Detail::Rows),
@@ -26,11 +26,33 @@ pub(super) fn supports_hold(ranges: &Ranges) -> Result<(), Verdict> {
             Some(fault) if fault.certain => {
                 return Err(Verdict::proved(Evidence::Zero, fault.explain(ranges, id)));
             }
-            Some(fault) => drop(doubt.get_or_insert((id, fault))),
+            Some(fault) => doubts.push((id, fault)),
             None => {}
         }
     }
-    doubt.map_or(Ok(()), |(id, fault)| Err(Verdict::undecided(fault.explain(ranges, id))))
+    let Some(&(id, worst)) = doubts.iter().min_by_key(|(_, fault)| fault.doubt) else {
+        return Ok(Inside::new());
+    };
+    let ids: Vec<_> = doubts.iter().map(|&(id, _)| id).collect();
+    let settled = match worst.doubt {
+        _ if doubts.iter().any(|(_, fault)| fault.doubt != worst.doubt) => None,
+        Doubt::Moving => feasible::interior_point(ranges, &ids)
+            .or_else(|| search::interior_box(ranges.data, &ids).map(Ok)),
+        Doubt::Pole => poles::infinite_density(ranges, &ids).map(Err),
+        Doubt::Other => None,
+    };
+    settled.unwrap_or_else(|| Err(Verdict::undecided(worst.explain(ranges, id))))
+}
+
+/// What might settle a fault that is not certain, hardest first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    #[default]
+    Other,
+    /// A Gamma or Beta observation is at an end of its support.
+    Pole,
+    /// An end of an observation's support moves with the parameters.
+    Moving,
 }
 
 /// Why a row's density is 0, or may be.
@@ -39,6 +61,7 @@ struct Fault {
     row: usize,
     cause: Cause,
     certain: bool,
+    doubt: Doubt,
 }
 
 #[derive(Clone, Copy)]
@@ -65,16 +88,27 @@ fn truth(holds: bool, fails: bool) -> Truth {
     (holds || fails).then_some(holds)
 }
 
-/// Keeps the first certain fault, or else the first doubt.
+/// Keeps the first certain fault, or else the first of the hardest doubts.
 #[derive(Default)]
 struct Faults(Option<Fault>);
 
 impl Faults {
     fn require(&mut self, rows: usize, cause: Cause, holds: impl Fn(usize) -> Truth) {
+        self.require_unless(Doubt::Other, rows, cause, holds);
+    }
+
+    fn require_unless(
+        &mut self,
+        doubt: Doubt,
+        rows: usize,
+        cause: Cause,
+        holds: impl Fn(usize) -> Truth,
+    ) {
         for row in 0..rows {
             let truth = holds(row);
-            if truth != Some(true) && self.0.is_none_or(|fault| !fault.certain && truth.is_some()) {
-                self.0 = Some(Fault { row, cause, certain: truth.is_some() });
+            let worse = |fault: Fault| !fault.certain && (truth.is_some() || doubt < fault.doubt);
+            if truth != Some(true) && self.0.is_none_or(worse) {
+                self.0 = Some(Fault { row, cause, certain: truth.is_some(), doubt });
             }
         }
     }
@@ -117,20 +151,28 @@ fn worst_fault(ranges: &Ranges, id: VariableId, detail: Detail) -> Option<Fault>
         check(mean.node, "mean", Domain::Real);
         check(sd.node, "sd", Domain::Positive);
     }
+    if let Role::Factor(term) = &variable.role {
+        check(term.node, "value", Domain::Real);
+    }
     let Some(law) = variable.scalar_law() else { return faults.0 };
     for (k, argument) in law.arguments.iter().enumerate() {
         check(argument.node, law.family.arguments[k], law.family.domains[k]);
     }
     let ends = [law.family.support.lower, law.family.support.upper];
     let moves = |end: &End| matches!(*end, End::Argument(k) if !ranges.data.is_known(law.arguments[k].node));
+    let is_density = matches!(variable.role, Role::Observed(..)) && !law.family.discrete;
+    let moving = ends.each_ref().map(|end| is_density && moves(end));
+    let doubt = if moving.contains(&true) { Doubt::Moving } else { Doubt::Other };
     if ends.iter().any(moves) && !ends.contains(&End::Unbounded) && !law.family.discrete {
         let width = ranges.width(variable.shape, law, detail);
-        faults
-            .require(width.len(), Cause::EmptySupport, |row| within(width[row], Domain::Positive));
+        faults.require_unless(doubt, width.len(), Cause::EmptySupport, |row| {
+            within(width[row], Domain::Positive)
+        });
     }
     if let Role::Observed(column, _) = variable.role {
         let argument = |k: usize| range(law.arguments[k].node);
-        let observed = Observed { law, values: ranges.data.column(column), argument: &argument };
+        let observed =
+            Observed { law, values: ranges.data.column(column), moving, argument: &argument };
         if ends != [End::Unbounded; 2] {
             observed.in_support(&ranges.ends(variable.shape, law, detail), &mut faults);
         }
@@ -142,13 +184,16 @@ fn worst_fault(ranges: &Ranges, id: VariableId, detail: Detail) -> Option<Fault>
 struct Observed<'a> {
     law: &'a Scalar,
     values: &'a [f64],
+    /// Whether each end of a density's support moves with the parameters.
+    moving: [bool; 2],
     argument: &'a dyn Fn(usize) -> ByRow<Interval>,
 }
 
 impl Observed<'_> {
     fn in_support(&self, [lower, upper]: &[ByRow<Interval>; 2], faults: &mut Faults) {
         let (y, rows) = (self.values, self.values.len());
-        faults.require(rows, Cause::Outside, |row| {
+        let doubt = if self.moving.contains(&true) { Doubt::Moving } else { Doubt::Other };
+        faults.require_unless(doubt, rows, Cause::Outside, |row| {
             let (lower, upper, y) = (lower[row], upper[row], y[row]);
             truth(lower.at_most(y) && upper.at_least(y), lower.above(y) || upper.below(y))
         });
@@ -159,7 +204,12 @@ impl Observed<'_> {
             let on_edge = |row: usize| !(end[row].below(y[row]) || end[row].above(y[row]));
             if (0..rows).any(on_edge) {
                 let positive = self.positive_on_edge(side);
-                faults.require(rows, Cause::Edge, |row| {
+                let doubt = match self.law.family {
+                    _ if self.moving[side] => Doubt::Moving,
+                    family if family.is::<Gamma>() || family.is::<Beta>() => Doubt::Pole,
+                    _ => Doubt::Other,
+                };
+                faults.require_unless(doubt, rows, Cause::Edge, |row| {
                     if on_edge(row) { positive[row] } else { Some(true) }
                 });
             }
@@ -238,9 +288,10 @@ impl Fault {
         let (data, graph) = (ranges.data, ranges.data.graph());
         let (variable, row) = (&graph.variables[id], name_row(data, id, self.row));
         let law = variable.scalar_law();
-        let family = law.map_or("MvNormal", |law| {
-            law.family.name().trim_end_matches("Logit").trim_end_matches("Log")
-        });
+        let family = law.map_or(
+            if matches!(variable.role, Role::Factor(_)) { "a factor" } else { "MvNormal" },
+            |law| law.family.name().trim_end_matches("Logit").trim_end_matches("Log"),
+        );
         let value = match variable.role {
             Role::Observed(column, _) => data.column(column)[self.row],
             _ => f64::NAN,

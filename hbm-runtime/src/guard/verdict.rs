@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Inside;
+
 /// Where the evidence Z = ∫ likelihood × prior lies. A posterior exists only if it is `Finite`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Evidence {
@@ -11,7 +13,7 @@ pub enum Evidence {
     Zero,
     /// Z = ∞: the posterior cannot be normalised.
     Infinite,
-    /// No rule decides it.
+    /// Neither a rule nor the probe decides it.
     Undecided,
 }
 
@@ -21,6 +23,8 @@ pub enum Evidence {
 pub enum Grade {
     /// By a theorem whose hypotheses were checked exactly.
     Proved,
+    /// By a numerical probe, which can miss a remote mode or a narrow spike.
+    Likely,
     /// Not at all.
     Undecided,
 }
@@ -31,15 +35,31 @@ pub struct Verdict {
     evidence: Evidence,
     grade: Grade,
     reason: String,
+    assumed: bool,
+    pub(crate) inside: Inside,
 }
 
 impl Verdict {
     pub(crate) fn proved(evidence: Evidence, reason: String) -> Self {
-        Self { evidence, grade: Grade::Proved, reason }
+        Self { evidence, grade: Grade::Proved, reason, assumed: false, inside: Inside::new() }
+    }
+
+    /// Replaces an undecided verdict's conclusion with the probe's.
+    pub(crate) fn probed(self, evidence: Evidence, reason: String) -> Self {
+        let grade = if evidence == Evidence::Undecided { Grade::Undecided } else { Grade::Likely };
+        Self { evidence, grade, reason, ..self }
+    }
+
+    pub(crate) fn overridden(self) -> Self {
+        Self { assumed: true, ..self }
+    }
+
+    pub(super) fn starting_at(self, inside: Inside) -> Self {
+        Self { inside, ..self }
     }
 
     pub(crate) fn undecided(reason: String) -> Self {
-        Self { evidence: Evidence::Undecided, grade: Grade::Undecided, reason }
+        Self { grade: Grade::Undecided, ..Self::proved(Evidence::Undecided, reason) }
     }
 
     /// Where the evidence lies.
@@ -52,6 +72,11 @@ impl Verdict {
         self.grade
     }
 
+    /// Whether a fit was made only because of [`assume_finite`](crate::Settings::assume_finite).
+    pub fn is_assumed(&self) -> bool {
+        self.assumed
+    }
+
     /// The argument, or else what could not be shown and what to do about it.
     pub fn reason(&self) -> &str {
         &self.reason
@@ -60,12 +85,18 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let likely = self.grade == Grade::Likely;
         let conclusion = match self.evidence {
+            Evidence::Finite if likely => "the evidence is likely finite (not proved)",
+            Evidence::Infinite if likely => "the evidence is likely infinite (not proved)",
             Evidence::Finite => "the evidence is positive and finite (proved)",
             Evidence::Zero => "the evidence is zero (proved), so there is no posterior",
             Evidence::Infinite => "the evidence is infinite (proved), so there is no posterior",
             Evidence::Undecided => "it is undecided whether a posterior exists",
         };
+        if self.assumed {
+            write!(f, "the evidence was assumed to be finite, although ")?;
+        }
         write!(f, "{conclusion}: {}", self.reason)
     }
 }

@@ -60,7 +60,7 @@ fn survey_of(evaluator: &mut Evaluator<'_>) -> Survey {
 }
 
 /// Moves the block's approximation towards its mode given `hyper`, by Newton's method from `white`.
-pub(super) fn approximate_block(density: &mut Density, hyper: &[f64], white: &[f64]) {
+pub(crate) fn approximate_block(density: &mut Density, hyper: &[f64], white: &[f64]) {
     if white.is_empty() {
         return;
     }
@@ -109,7 +109,7 @@ fn is_sharp(density: &Density, hyper: &[f64]) -> bool {
 }
 
 /// Climbs from `start` (η, then z), refitting the block on the way. None if it finds no mode.
-pub(super) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
+pub(crate) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
     let (hyper, white) = start.split_at(density.hyper_dimension());
     approximate_block(density, hyper, white);
     if hyper.is_empty() {

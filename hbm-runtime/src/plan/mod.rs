@@ -13,7 +13,9 @@ mod tuning;
 
 pub use report::{Plan, Sampler};
 
-use self::start::Starts;
+pub(crate) use self::laplace::{approximate_block, first_mode};
+pub(crate) use self::newton::{Climber, height};
+pub(crate) use self::start::Starts;
 use crate::data::Dataset;
 use crate::density::Density;
 use crate::diagnostics::Diagnostics;
@@ -43,9 +45,16 @@ struct Planner<'a> {
     plan: Plan,
 }
 
-/// Draws from the posterior, which the guard must have found to exist.
-pub(crate) fn sample(dataset: &Dataset, settings: &Settings) -> Result<Outcome, Error> {
-    let run = || Planner::new(dataset, settings).sample();
+/// Draws from the posterior, which the guard must have found to exist. `inside` has values, by slot,
+/// that put the data inside any supports that move.
+pub(crate) fn sample(
+    dataset: &Dataset,
+    settings: &Settings,
+    inside: &[(usize, f64)],
+) -> Result<Outcome, Error> {
+    // A Normal approximation cannot see walls, and a start is given in η.
+    let settings = &settings.clone().whiten(settings.rewrites.whiten && inside.is_empty());
+    let run = || Planner::new(dataset, settings).sample(inside);
     match settings.threads {
         Some(threads @ 2..) => {
             let pool =
@@ -74,8 +83,8 @@ impl<'a> Planner<'a> {
         Self { dataset, settings, density, batch, parallel, plan: Plan::new() }
     }
 
-    fn sample(mut self) -> Result<Outcome, Error> {
-        let (outcome, width) = (self.choose_and_run()?, self.dataset.width());
+    fn sample(mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
+        let (outcome, width) = (self.choose_and_run(inside)?, self.dataset.width());
         let draws = outcome.chains.iter().flat_map(|chain| chain.values.chunks_exact(width.max(1)));
         if !self.density.block.exact || self.density.block.is_sharp_on(draws) {
             return Ok(outcome);
@@ -83,11 +92,11 @@ impl<'a> Planner<'a> {
         self.density.block.exact = false;
         self.plan
             .note("A run was discarded, because rounding blurred the marginal density.".to_owned());
-        self.choose_and_run()
+        self.choose_and_run(inside)
     }
 
-    fn choose_and_run(&mut self) -> Result<Outcome, Error> {
-        let starts = Starts::new(self.dataset, &self.density);
+    fn choose_and_run(&mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
+        let starts = Starts::new(self.dataset, &self.density).inside(inside);
         let mut modes = self.find_modes(&starts)?;
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
         if piloted {

@@ -14,7 +14,7 @@ const GROWTH: f64 = 8.0;
 /// The first trial of a step moves no logarithm or logit further than this.
 const LONGEST_LOG_STEP: f64 = 2.0;
 
-pub(super) struct Climber {
+pub(crate) struct Climber {
     pub point: DVector<f64>,
     /// Each column is about one sd in some direction.
     basis: DMatrix<f64>,
@@ -33,7 +33,7 @@ fn gradient(evaluator: &mut Evaluator<'_>, hyper: &DVector<f64>) -> Option<(f64,
 }
 
 /// The log density at `hyper`, with z at 0.
-pub(super) fn height(evaluator: &mut Evaluator<'_>, hyper: &[f64]) -> f64 {
+pub(crate) fn height(evaluator: &mut Evaluator<'_>, hyper: &[f64]) -> f64 {
     evaluator.set_hyper(hyper);
     evaluator.log_density(&vec![0.0; evaluator.density.dimension() - hyper.len()])
 }
@@ -51,10 +51,21 @@ impl Climber {
         let locations = density.hyper.iter().filter(|variable| !variable.transform.is_bounded());
         let locations: Vec<usize> =
             locations.flat_map(|variable| variable.coordinates.clone()).collect();
+        (1..start.len()).contains(&locations.len()).then(|| Self::along(start, &locations))
+    }
+
+    /// A climber that moves only these coordinates.
+    pub fn along(start: &[f64], coordinates: &[usize]) -> Self {
         let whole = Self::new(start);
-        (1..start.len())
-            .contains(&locations.len())
-            .then(|| Self { basis: whole.basis.select_columns(&locations), ..whole })
+        Self { basis: whole.basis.select_columns(coordinates), ..whole }
+    }
+
+    /// The log of the product of the sds.
+    pub fn log_volume(&self) -> f64 {
+        if self.basis.is_empty() {
+            return 0.0;
+        }
+        self.basis.clone().qr().r().diagonal().iter().map(|sd| sd.abs().ln()).sum()
     }
 
     /// One iteration. None if it could not be made.

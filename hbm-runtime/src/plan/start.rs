@@ -12,15 +12,25 @@ use crate::{Error, Stream};
 /// Points tried before giving up.
 const ATTEMPTS: usize = 300;
 
-pub(super) struct Starts {
+pub(crate) struct Starts {
     /// The prior of each variable of η, where that is proper and univariate.
     priors: Vec<Option<Term>>,
+    /// Values, in order of slot, at which the data are inside their supports.
+    inside: Vec<(usize, f64)>,
 }
 
 impl Starts {
     pub fn new(dataset: &Dataset, density: &Density) -> Self {
         let prior = |id| Term::of(dataset, id).filter(|term| term.family.proper);
-        Self { priors: density.hyper.iter().map(|variable| prior(variable.variable)).collect() }
+        let priors = density.hyper.iter().map(|variable| prior(variable.variable)).collect();
+        Self { priors, inside: Vec::new() }
+    }
+
+    /// Starts these slots at these values, since a draw would seldom land inside the supports.
+    pub fn inside(mut self, inside: &[(usize, f64)]) -> Self {
+        self.inside = inside.to_vec();
+        self.inside.sort_by_key(|&(slot, _)| slot);
+        self
     }
 
     /// A value of η, from the priors or else near 0.
@@ -34,7 +44,14 @@ impl Starts {
         let mut hyper = vec![f64::NAN; density.hyper_dimension()];
         for (variable, prior) in density.hyper.iter().zip(&self.priors) {
             let own = &mut hyper[variable.coordinates.clone()];
-            if let Some(prior) = prior.as_ref().filter(|_| from_priors) {
+            if let Ok(first) =
+                self.inside.binary_search_by_key(&variable.slots.start, |given| given.0)
+            {
+                for &(slot, value) in &self.inside[first..first + variable.slots.len()] {
+                    workspace.values[slot] = value;
+                }
+                variable.transform.unconstrain(workspace, own);
+            } else if let Some(prior) = prior.as_ref().filter(|_| from_priors) {
                 let mut draws = Vec::with_capacity(own.len());
                 prior.for_each_row(&workspace.values, |_, _, arguments| {
                     draws.push((prior.family.draw)(arguments, rng).unwrap_or(f64::NAN));

@@ -21,6 +21,18 @@ impl Unknown {
     /// The column of what the unknowns are equated to, which sorts last.
     pub const RESPONSE: Self = Self { siblings: Reverse(0), source: u32::MAX, element: 0 };
 
+    /// The column of one element of a parameter.
+    pub fn of(data: &Dataset, variable: VariableId, element: u32) -> Self {
+        let siblings = Reverse(data.slots(variable).len() as u32);
+        Self { siblings, source: variable as u32, element }
+    }
+
+    /// The parameter and its element, unless this is another kind of column.
+    pub fn parameter(self, data: &Dataset) -> Option<(VariableId, usize)> {
+        let source = self.source as usize;
+        (source < data.graph().variables.len()).then_some((source, self.element as usize))
+    }
+
     pub fn belongs_to(self, variable: VariableId) -> bool {
         self.source as usize == variable
     }
@@ -56,7 +68,13 @@ pub(in crate::guard) struct Equation<R> {
 
 impl Design {
     pub fn new(data: &Dataset, shape: &[PlateId], form: &Affine) -> Self {
-        let mut design = Self { terms: Vec::new(), sources: data.graph().variables.len() as u32 };
+        Self::among(data, shape, form, 0)
+    }
+
+    /// Designs with different `serial`s share only the columns of parameters.
+    pub fn among(data: &Dataset, shape: &[PlateId], form: &Affine, serial: usize) -> Self {
+        let sources = (data.graph().variables.len() + (serial << 20)) as u32;
+        let mut design = Self { terms: Vec::new(), sources };
         design.terms = design.write_out(data, shape, form);
         design
     }
@@ -108,6 +126,44 @@ impl Design {
         self.terms = std::mem::take(&mut self.terms).into_iter().flat_map(replace).collect();
     }
 
+    /// Adds `mean` to each read of `variable`, whose columns then stand for its deviations.
+    pub fn expand(&mut self, data: &Dataset, variable: VariableId, mean: &Affine) {
+        let own: Vec<_> = self.terms.iter().filter(|term| term.reads(variable)).cloned().collect();
+        if !own.is_empty() {
+            self.substitute(data, variable, mean);
+            self.terms.extend(own);
+        }
+    }
+
+    /// Subtracts from each row the element of `variable` that has its number.
+    pub fn subtract(&mut self, data: &Dataset, variable: VariableId) {
+        self.terms.push(Term {
+            read: None,
+            column: Unknown::of(data, variable, 0),
+            elements: ByRow((0..data.slots(variable).len() as u32).collect()),
+            negative: true,
+            times: Vec::new(),
+            over: Vec::new(),
+        });
+    }
+
+    /// The wanted columns of design − `response` in one row, times some positive number.
+    pub fn row<R: Ring>(
+        &self,
+        row: usize,
+        response: f64,
+        wanted: impl Fn(Unknown) -> bool,
+    ) -> Vec<(Unknown, R)> {
+        let terms = || self.terms.iter().filter(|t| t.is_present(row) && wanted(t.unknown(row)));
+        let flips = terms().flat_map(|term| &term.over).filter(|over| over[row] < 0.0).count();
+        let mut entries = Self::sum::<R>(terms(), row, response).entries;
+        entries.retain(|(column, entry)| wanted(*column) && !entry.is_zero());
+        if flips % 2 == 1 {
+            entries.iter_mut().for_each(|(_, entry)| *entry = -entry.clone());
+        }
+        entries
+    }
+
     /// Rows with one key are the same function of the parameters.
     pub fn keys(&self) -> Keys {
         let mut keys = Keys::default();
@@ -125,12 +181,20 @@ impl Design {
 
     /// Design − `response` = 0 in one row, where [`Unknown::RESPONSE`] is 1.
     pub fn equation<R: Ring>(&self, row: usize, response: f64) -> Equation<R> {
+        Self::sum(self.terms.iter().filter(|term| term.is_present(row)), row, response)
+    }
+
+    fn sum<'a, R: Ring>(
+        terms: impl Iterator<Item = &'a Term>,
+        row: usize,
+        response: f64,
+    ) -> Equation<R> {
         let product =
             |start: R, factors: &[ByRow<f64>]| factors.iter().fold(start, |p, f| p * R::of(f[row]));
-        let mut entries = Vec::with_capacity(self.terms.len() + 1);
+        let mut entries = Vec::with_capacity(terms.size_hint().1.unwrap_or(0) + 1);
         entries.push((Unknown::RESPONSE, R::of(-response)));
         let mut scale = R::scaled(1, 0);
-        for term in self.terms.iter().filter(|term| term.is_present(row)) {
+        for term in terms {
             let coefficient =
                 product(if term.negative { -scale.clone() } else { scale.clone() }, &term.times);
             if !term.over.is_empty() {

@@ -1,23 +1,27 @@
-//! Sparse Gaussian elimination modulo a prime, one row at a time.
+//! Sparse Gaussian elimination, modulo a prime or exact, one row at a time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Unknown;
-use crate::guard::exact::{Residue, Ring};
+use crate::guard::exact::{Dyadic, Residue, Ring};
 
-type Entries = Vec<(Unknown, Residue)>;
+/// A sparse row or vector, in order of column.
+pub(in crate::guard) type Entries<R> = Vec<(Unknown, R)>;
+
+/// Exact elimination gives up after about half a second.
+const EXACT_WORK: usize = 100_000_000;
 
 /// Rows in echelon form. Those that it keeps are independent over the rationals too.
-pub(in crate::guard) struct Echelon {
-    pivots: Vec<Pivot>,
+pub(in crate::guard) struct Echelon<R = Residue> {
+    pivots: Vec<Pivot<R>>,
     by_column: FxHashMap<Unknown, usize>,
     /// The arithmetic that is still allowed, which keeps the guard linear in the rows.
     work: usize,
 }
 
-struct Pivot {
+struct Pivot<R> {
     row: u32,
-    entries: Entries,
+    entries: Entries<R>,
     /// The earlier pivots that were subtracted from it.
     uses: Vec<usize>,
 }
@@ -39,6 +43,51 @@ impl Echelon {
         let work = rows.saturating_mul(1000).saturating_add(4_000_000);
         Self { pivots: Vec::new(), by_column: FxHashMap::default(), work }
     }
+}
+
+impl Echelon<Dyadic> {
+    pub fn exact() -> Self {
+        Self { pivots: Vec::new(), by_column: FxHashMap::default(), work: EXACT_WORK }
+    }
+
+    /// A vector that every row takes to 0. Outside the pivots it is a positive multiple of `free`.
+    pub fn null_vector(&self, mut free: Entries<Dyadic>) -> Entries<Dyadic> {
+        free.retain(|(column, value)| !self.has_pivot(*column) && !value.is_zero());
+        let mut values: FxHashMap<_, _> = free.into_iter().collect();
+        let mut rows: Vec<_> = self.pivots.iter().map(|pivot| &pivot.entries).collect();
+        rows.sort_by_key(|entries| entries[0].0);
+        for entries in rows.into_iter().rev() {
+            let product =
+                |(column, entry): &(_, Dyadic)| Some(entry.clone() * values.get(column)?.clone());
+            let sum: Dyadic = entries[1..].iter().filter_map(product).sum();
+            let (column, lead) = entries[0].clone();
+            if !sum.is_zero() {
+                values.values_mut().for_each(|value| *value = value.clone() * lead.clone().abs());
+                values.insert(column, if lead.is_positive() { -sum } else { sum });
+            }
+        }
+        let mut vector: Vec<_> = values.into_iter().collect();
+        vector.sort_by_key(|entry| entry.0);
+        Dyadic::simplify(&mut vector);
+        vector
+    }
+}
+
+impl<R: Ring> Echelon<R> {
+    pub fn rank(&self) -> usize {
+        self.pivots.len()
+    }
+
+    /// Columns that span all the others, in order.
+    pub fn pivot_columns(&self) -> Vec<Unknown> {
+        let mut columns: Vec<_> = self.by_column.keys().copied().collect();
+        columns.sort_unstable();
+        columns
+    }
+
+    pub fn has_pivot(&self, column: Unknown) -> bool {
+        self.by_column.contains_key(&column)
+    }
 
     /// Forgets the rows, but not the work done.
     pub fn clear(&mut self) {
@@ -53,11 +102,11 @@ impl Echelon {
         self.work > 0
     }
 
-    pub fn push(&mut self, row: u32, mut entries: Entries) -> Reduced {
+    pub fn push(&mut self, row: u32, mut entries: Entries<R>) -> Reduced {
         entries.retain(|(_, entry)| !entry.is_zero());
         let mut uses = Vec::new();
         while let Some(&(column, _)) = entries.first() {
-            if !self.spend(entries.len() + 8) {
+            if !self.spend(entries.iter().map(|(_, entry)| entry.effort()).sum::<usize>() + 8) {
                 return Reduced::OutOfWork;
             }
             if column == Unknown::RESPONSE {
@@ -65,6 +114,7 @@ impl Echelon {
             }
             let Some(&pivot) = self.by_column.get(&column) else {
                 self.by_column.insert(column, self.pivots.len());
+                R::simplify(&mut entries);
                 self.pivots.push(Pivot { row, entries, uses });
                 return Reduced::Independent;
             };
@@ -89,19 +139,30 @@ impl Echelon {
 }
 
 /// The combination of two rows with the same first column in which that column vanishes.
-fn eliminate(row: &Entries, pivot: &Entries) -> Entries {
-    let (keep, remove) = (pivot[0].1, -row[0].1);
-    let scaled = row[1..].iter().map(|&(column, entry)| (column, entry * keep));
-    let mut sum: Entries =
-        scaled.chain(pivot[1..].iter().map(|&(column, entry)| (column, entry * remove))).collect();
+fn eliminate<R: Ring>(row: &Entries<R>, pivot: &Entries<R>) -> Entries<R> {
+    let (keep, remove) = (&pivot[0].1, -row[0].1.clone());
+    let scaled = row[1..].iter().map(|(column, entry)| (*column, entry.clone() * keep.clone()));
+    let mut sum: Entries<R> = scaled
+        .chain(pivot[1..].iter().map(|(column, entry)| (*column, entry.clone() * remove.clone())))
+        .collect();
     sum.sort_by_key(|&(column, _)| column);
     sum.dedup_by(|next, kept| {
         let same = next.0 == kept.0;
         if same {
-            kept.1 = kept.1 + next.1;
+            kept.1 = kept.1.clone() + next.1.clone();
         }
         same
     });
     sum.retain(|(_, entry)| !entry.is_zero());
     sum
+}
+
+/// The product of a sparse row and a sparse vector.
+pub(in crate::guard) fn dot<R: Ring>(row: &Entries<R>, vector: &Entries<R>) -> R {
+    row.iter().fold(R::of(0.0), |sum, (column, entry)| {
+        match vector.binary_search_by_key(column, |entry| entry.0) {
+            Ok(at) => sum + entry.clone() * vector[at].1.clone(),
+            Err(_) => sum,
+        }
+    })
 }

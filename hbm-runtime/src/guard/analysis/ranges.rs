@@ -4,7 +4,7 @@ use super::affine::Factor;
 use super::{Affine, Atom, ByRow, elements, known, skeleton};
 use crate::End;
 use crate::data::Dataset;
-use crate::graph::{Binary, Law, Node, NodeId, PlateId, Role, Scalar, Variable};
+use crate::graph::{Binary, Law, Node, NodeId, PlateId, Role, Scalar, Variable, VariableId};
 use crate::guard::exact::Interval;
 
 /// The data, and where each parameter lies.
@@ -29,6 +29,11 @@ impl<'a> Ranges<'a> {
             ranges.latents.push(ranges.of_variable(variable));
         }
         ranges
+    }
+
+    /// Narrows a parameter to these ranges, one for each element.
+    pub fn confine(&mut self, variable: VariableId, ranges: Vec<Interval>) {
+        self.latents[variable] = ByRow(ranges);
     }
 
     fn of_variable(&self, variable: &Variable) -> ByRow<Interval> {

@@ -6,7 +6,7 @@ use super::witness::Witnesses;
 use crate::distributions::{Cauchy, Normal, StudentT};
 use crate::graph::{Formula, Law, Node, NodeId, Role, Shape, Variable, VariableId};
 use crate::guard::analysis::{
-    Affine, Atom, ByRow, Design, Echelon, Keys, Moments, Reduced, Unknown,
+    Affine, Atom, ByRow, Design, Echelon, Keys, Moments, Ranges, Reduced, Unknown,
 };
 use crate::guard::exact::{Interval, Residue};
 
@@ -48,7 +48,7 @@ impl Linear {
 /// of those bounds the r densities. The other rows each leave a power of κ.
 pub(super) fn absorbing_coefficients(spike: &mut Spike, moments: &mut Moments) -> bool {
     let Some(Linear { design, mut coefficients, .. }) = Linear::of(spike) else { return false };
-    coefficients.retain(|&variable| has_bounded_density(spike, variable));
+    coefficients.retain(|&variable| has_bounded_density(spike.ranges, variable));
     let smooth = |column: Unknown| coefficients.iter().any(|&variable| column.belongs_to(variable));
     let mut echelon = Echelon::new(spike.y.len());
     let mut is_left = |&&row: &&u32| {
@@ -60,11 +60,10 @@ pub(super) fn absorbing_coefficients(spike: &mut Spike, moments: &mut Moments) -
     spike.charge(moments, spike.classes.iter().map(left))
 }
 
-fn has_bounded_density(spike: &Spike, variable: VariableId) -> bool {
-    let variable = &spike.ranges.data.graph().variables[variable];
+pub(super) fn has_bounded_density(ranges: &Ranges, variable: VariableId) -> bool {
+    let variable = &ranges.data.graph().variables[variable];
     variable.scalar_law().is_some_and(|law| {
-        let wide =
-            |scale: &Formula| spike.ranges.hull(variable.shape, scale.node).power_is_bounded(-1.0);
+        let wide = |scale: &Formula| ranges.hull(variable.shape, scale.node).power_is_bounded(-1.0);
         (law.family.is::<Normal>() || law.family.is::<Cauchy>() || law.family.is::<StudentT>())
             && law.arguments.last().is_some_and(wide)
     })

@@ -4,14 +4,16 @@
 mod effects;
 mod peak;
 mod spike;
+mod uniform;
 mod witness;
 
 use super::analysis::{Detail, Moments, Ranges};
-use super::{Evidence, Verdict};
+use super::{Evidence, Subject, Verdict};
 use crate::Bound;
 use crate::distributions::Uniform;
 use crate::graph::{Law, Role, Scalar, Variable, VariableId};
 use spike::Spike;
+pub(super) use witness::Witnesses;
 
 /// Whether a statement's density is bounded outright.
 type Outright = fn(&Ranges, &Variable, &Scalar) -> bool;
@@ -21,6 +23,8 @@ const OUTRIGHT: &[(Outright, &str)] = &[
     (declared_bound, "declares a bound"),
     (free_of_parameters, "is a constant"),
     (wide_uniform, "has a width that stays away from 0"),
+    (uniform::held_open_by_the_data, "is 0 unless its width stays away from 0"),
+    (uniform::absorbed_by_coefficients, "is bounded once its coefficients are integrated out"),
 ];
 
 /// Bounds some of the rows that are left in a spike, and says whether that was all of them.
@@ -39,16 +43,16 @@ const TAMING: &[(Taming, &str)] = &[
     (effects::private_effects, "is integrable, as each row's own effect smooths out any exact fit"),
 ];
 
-pub(super) fn proper_prior_and_bounded_likelihood(ranges: &Ranges) -> Verdict {
-    match prove(ranges) {
+pub(super) fn proper_prior_and_bounded_likelihood(subject: &Subject) -> Option<Verdict> {
+    Some(match prove(subject.ranges) {
         Ok(reason) => Verdict::proved(Evidence::Finite, reason),
         Err(reason) => Verdict::undecided(reason),
-    }
+    })
 }
 
 fn prove(ranges: &Ranges) -> Result<String, String> {
     let variables = ranges.data.graph().variables;
-    variables.iter().try_for_each(proper)?;
+    variables.iter().try_for_each(|variable| proper(ranges, variable))?;
     let mut reason = "every observation is possible, and the prior is proper".to_owned();
     let mut moments = Moments::new(ranges);
     for (id, variable) in variables.iter().enumerate() {
@@ -61,7 +65,7 @@ fn prove(ranges: &Ranges) -> Result<String, String> {
 }
 
 /// Each argument is already known to be valid almost surely, so proper kernels make a proper prior.
-fn proper(variable: &Variable) -> Result<(), String> {
+fn proper(ranges: &Ranges, variable: &Variable) -> Result<(), String> {
     match &variable.role {
         Role::Latent(Law::Scalar(law)) if !law.family.proper => Err(format!(
             "`{}` has the improper prior {}, and no rule shows that the data make its posterior proper. \
@@ -69,7 +73,8 @@ fn proper(variable: &Variable) -> Result<(), String> {
             variable.name,
             law.family.name()
         )),
-        Role::Factor(_) => {
+        // A factor with an upper bound leaves the prior's mass finite.
+        Role::Factor(term) if !ranges.hull(variable.shape, term.node).at_most(f64::MAX) => {
             Err("a `factor` makes the prior improper, and no rule shows that the data make the \
              posterior proper. Write the prior with `~` and proper distributions"
                 .to_owned())

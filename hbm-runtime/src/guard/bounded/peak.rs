@@ -34,7 +34,7 @@ pub(super) enum Centre {
 }
 
 /// A strictly increasing function of y, or None for y itself.
-pub(super) type Link = Option<Unary>;
+pub(in crate::guard) type Link = Option<Unary>;
 
 impl Peak {
     pub fn of(ranges: &Ranges, shape: Shape, law: &Scalar, y: &[f64]) -> Option<Self> {

@@ -3,6 +3,8 @@
 //! A design's values form a closed set. So if it cannot fit some rows exactly, one of their
 //! residuals is always at least some δ > 0, which is called a miss.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::peak::Link;
@@ -15,11 +17,14 @@ const MOST_EXACT_ROWS: usize = 100;
 /// The most misses that are sought in one block of rows. The cost is exponential in this.
 const MOST_MISSES_IN_A_BLOCK: usize = 4;
 
+/// The rows that show whether ties are common.
+const FIRST_ROWS: usize = 256;
+
 /// For the warning alone: the last bits of y that count as rounding, and the largest set examined.
 const ROUNDING_BITS: u32 = 10;
 const MOST_EXAMINED_ROWS: usize = 12;
 
-pub(super) struct Witnesses<'a> {
+pub(in crate::guard) struct Witnesses<'a> {
     design: &'a Design,
     y: &'a [f64],
     link: Link,
@@ -44,20 +49,26 @@ impl<'a> Witnesses<'a> {
 
     /// A lower bound on the misses among `rows`. The search stops at `enough`.
     pub fn misses(&mut self, rows: &[u32], enough: usize) -> usize {
-        let mut most = self.among_ties(rows, enough);
-        if most >= enough {
-            return most;
-        }
-        let mut rows = rows.to_vec();
+        let mut sorted = Cow::Borrowed(rows);
         if enough > 1 {
             // A group's rows come together, so that the sets stay small.
-            rows.sort_by_cached_key(|&row| self.design.leading(row as usize));
+            sorted.to_mut().sort_by_cached_key(|&row| self.design.leading(row as usize));
         }
-        for depth in 1..=MOST_MISSES_IN_A_BLOCK {
-            most = most.max(self.among_blocks(&rows, depth, enough));
+        // Hashing every row is slow, so it waits its turn unless the first rows have enough ties.
+        let (rows, first) = (&sorted[..], rows.len().min(FIRST_ROWS));
+        let mut most = self.among_ties(&rows[..first], enough);
+        let promising = most * rows.len() >= enough * first;
+        if most < enough && !promising {
+            most = most.max(self.among_blocks(rows, 1, enough));
+        }
+        if most < enough && first < rows.len() {
+            most = most.max(self.among_ties(rows, enough));
+        }
+        for depth in 1 + usize::from(!promising)..=MOST_MISSES_IN_A_BLOCK {
             if most == 0 || most >= enough {
                 break;
             }
+            most = most.max(self.among_blocks(rows, depth, enough));
         }
         most
     }

@@ -23,6 +23,24 @@ impl Dyadic {
         self.odd.sign() == Sign::Plus
     }
 
+    pub fn is_negative(&self) -> bool {
+        self.odd.sign() == Sign::Minus
+    }
+
+    pub fn count(count: usize) -> Self {
+        Self::new(count.into(), 0)
+    }
+
+    /// About `self` / `other`, for messages.
+    pub fn over(&self, other: &Self) -> f64 {
+        let leading = |x: &Self| {
+            let dropped = x.odd.bits().saturating_sub(60);
+            (i64::try_from(&x.odd >> dropped).unwrap_or(0) as f64, x.exponent + dropped as i64)
+        };
+        let ((above, up), (below, down)) = (leading(self), leading(other));
+        libm::ldexp(above / below, (up - down).clamp(-5000, 5000) as i32)
+    }
+
     pub fn abs(self) -> Self {
         if self.is_positive() { self } else { -self }
     }
@@ -50,6 +68,25 @@ impl Ring for Dyadic {
     fn is_zero(&self) -> bool {
         self.odd.sign() == Sign::NoSign
     }
+
+    fn effort(&self) -> usize {
+        40 + (self.odd.bits() as usize / 128).pow(2)
+    }
+
+    fn simplify<K>(row: &mut [(K, Self)]) {
+        let mut divisor = BigInt::ZERO;
+        for (_, entry) in row.iter() {
+            let mut rest = entry.clone().abs().odd;
+            while divisor.sign() != Sign::NoSign {
+                (divisor, rest) = (&rest % &divisor, divisor);
+            }
+            divisor = rest;
+        }
+        let Some(least) = row.iter().map(|(_, entry)| entry.exponent).min() else { return };
+        for (_, entry) in row.iter_mut().filter(|(_, entry)| !entry.is_zero()) {
+            *entry = Self::new(&entry.odd / &divisor, entry.exponent - least);
+        }
+    }
 }
 
 impl Add for Dyadic {
@@ -58,6 +95,12 @@ impl Add for Dyadic {
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.min(other.exponent);
         Self::new(self.in_units(exponent) + other.in_units(exponent), exponent)
+    }
+}
+
+impl std::iter::Sum for Dyadic {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.fold(Self::default(), Add::add)
     }
 }
 

@@ -1,0 +1,189 @@
+//! Seeks a direction of the flat coefficients in which no row's likelihood falls.
+
+use rustc_hash::FxHashMap;
+
+use super::cover::{Cover, NOTICEABLE, cover};
+use crate::guard::analysis::{Entries, Linear, Row, Unknown, dot, scattered};
+use crate::guard::exact::{Dyadic, Interval, Ring};
+
+/// The most columns of a linear program, and how often one is solved with other rows.
+const MOST_COLUMNS: usize = 160;
+const MOST_ROUNDS: usize = 24;
+
+/// The way that a row's predictor can run off without its likelihood vanishing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Escape {
+    Down,
+    Up,
+    Neither,
+}
+
+pub(super) enum Separation {
+    Along(Entries<Dyadic>),
+    Impossible,
+}
+
+/// The rows that have any trials or exposure.
+pub(super) struct Outcomes<'a> {
+    pub linear: &'a Linear<'a>,
+    pub rows: Vec<Row>,
+    pub escapes: Vec<Escape>,
+}
+
+impl Outcomes<'_> {
+    pub fn rows_at(&self, positions: impl IntoIterator<Item = usize>) -> Vec<Row> {
+        positions.into_iter().map(|at| self.rows[at]).collect()
+    }
+
+    /// A row, negated if it escapes downwards.
+    fn oriented<R: Ring>(&self, at: usize, wanted: impl Fn(Unknown) -> bool) -> Entries<R> {
+        let mut entries = self.linear.row::<R>(self.rows[at], wanted);
+        if self.escapes[at] == Escape::Down {
+            entries.iter_mut().for_each(|(_, entry)| *entry = -entry.clone());
+        }
+        entries
+    }
+
+    /// How far a row moves the way that it can escape, for the size of its terms.
+    fn slack(&self, at: usize, direction: &Entries<f64>) -> f64 {
+        let moved = |column| direction.binary_search_by_key(&column, |entry| entry.0);
+        let row = self.oriented::<f64>(at, |column| moved(column).is_ok());
+        let terms = row.iter().filter_map(|&(c, entry)| Some(entry * direction[moved(c).ok()?].1));
+        let (sum, size) = terms.fold((0.0, 1e-3), |(sum, size), x| (sum + x, size + x.abs()));
+        (if self.escapes[at] == Escape::Neither { -f64::abs(sum) } else { sum }) / size
+    }
+
+    fn cover(&self, subset: &[usize], columns: &[Unknown]) -> Option<Cover> {
+        (columns.len() <= MOST_COLUMNS).then_some(())?;
+        let mut rows = Vec::new();
+        for &at in subset {
+            let mut row = vec![Interval::point(0.0); columns.len()];
+            let entries = self.oriented(at, |column| columns.binary_search(&column).is_ok());
+            for &(column, entry) in &entries {
+                row[columns.partition_point(|&other| other < column)] = entry;
+            }
+            if !entries.is_empty() {
+                let both = self.escapes[at] == Escape::Neither;
+                rows.extend(both.then(|| row.iter().map(|&entry| -entry).collect()));
+                rows.push(row);
+            }
+        }
+        cover(rows)
+    }
+
+    /// The positions of rows that are independent in the flat columns.
+    fn basis(&self, columns: usize) -> Vec<usize> {
+        let basis = self.linear.independent(&self.rows, columns, |c| self.linear.is_flat(c));
+        basis.iter().filter_map(|row| self.rows.binary_search(row).ok()).collect()
+    }
+
+    /// Solves for a few rows, and adds those that contradict the answer.
+    pub fn separation(&self, columns: &[Unknown]) -> Option<Separation> {
+        if let Some(found) = self.by_one_column() {
+            return Some(found);
+        }
+        let (count, mut subset) = (self.rows.len(), self.basis(columns.len()));
+        if subset.len() < columns.len() {
+            return self.confirm(&self.rows, columns.iter().map(|&c| (c, 1.0)).collect());
+        }
+        let batch = 3 * columns.len() + 8;
+        for escape in [Escape::Down, Escape::Up, Escape::Neither] {
+            subset.extend(scattered(count).filter(|&at| self.escapes[at] == escape).take(batch));
+        }
+        for _ in 0..MOST_ROUNDS {
+            let Cover::Gap(steps) = self.cover(&subset, columns)? else {
+                return Some(Separation::Impossible);
+            };
+            let direction: Entries<f64> = columns.iter().copied().zip(steps).collect();
+            let mut slacks: Vec<_> =
+                (0..count).map(|at| (self.slack(at, &direction), at)).collect();
+            slacks.retain(|&(slack, _)| slack < NOTICEABLE);
+            slacks.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let broken = slacks.iter().take(batch).filter(|(slack, _)| *slack < -1e-11);
+            let fresh: Vec<_> =
+                broken.map(|pair| pair.1).filter(|at| !subset.contains(at)).collect();
+            if fresh.is_empty() {
+                let tight = slacks.iter().filter(|(slack, _)| *slack < 1e-11).map(|pair| pair.1);
+                return self.confirm(&self.rows_at(tight), direction);
+            }
+            subset.extend(fresh);
+        }
+        None
+    }
+
+    /// A level whose outcomes are all 0, say, which is found among any number of columns.
+    fn by_one_column(&self) -> Option<Separation> {
+        let (mut signs, mut blocked) = (FxHashMap::<Unknown, [bool; 2]>::default(), 0);
+        let columns = self.linear.flat_columns();
+        for at in scattered(self.rows.len()) {
+            for (column, entry) in self.oriented::<f64>(at, |c| self.linear.is_flat(c)) {
+                let (seen, both) = (signs.entry(column).or_default(), [true; 2]);
+                let before = *seen;
+                seen[usize::from(entry > 0.0)] = true;
+                *seen = if self.escapes[at] == Escape::Neither { both } else { *seen };
+                blocked += usize::from(before != both && *seen == both);
+            }
+            if blocked == columns.len() {
+                return None;
+            }
+        }
+        let (&column, seen) =
+            signs.iter().filter(|(_, s)| s[0] != s[1]).min_by_key(|pair| pair.0)?;
+        self.confirm(&[], vec![(column, if seen[1] { 1.0 } else { -1.0 })])
+    }
+
+    /// Moves a rough direction until `tight` rows do not change at all, and checks it exactly.
+    fn confirm(&self, tight: &[Row], rough: Entries<f64>) -> Option<Separation> {
+        let (linear, flat) = (self.linear, |column| self.linear.is_flat(column));
+        let echelon = linear.exactly(&linear.independent(tight, rough.len(), flat), flat)?;
+        let direction =
+            echelon.null_vector(rough.iter().map(|&(c, x)| (c, Dyadic::of(x))).collect());
+        let holds = |at: usize| {
+            let change = dot(&self.oriented(at, flat), &direction);
+            change.is_zero() || (change.is_positive() && self.escapes[at] != Escape::Neither)
+        };
+        (!direction.is_empty() && (0..self.rows.len()).all(holds))
+            .then_some(Separation::Along(direction))
+    }
+
+    /// Whether some rows identify the flat coefficients, and cannot be separated even if the `wild`
+    /// columns are flat too. The integral over the coefficients is then bounded whatever those are.
+    pub fn overlap_within_groups(&self, flat: usize, wild: impl Fn(Unknown) -> bool) -> bool {
+        let leading =
+            |at| self.linear.row::<f64>(self.rows[at], &wild).first().map(|entry| entry.0);
+        let (mut places, mut groups) = (FxHashMap::default(), Vec::<[Vec<usize>; 3]>::new());
+        for at in self.basis(flat).into_iter().chain(scattered(self.rows.len())) {
+            let place = *places.entry(leading(at)).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Default::default);
+            groups[place][self.escapes[at] as usize].push(at);
+        }
+        groups.retain(|[down, up, neither]| down.len().min(up.len()) + neither.len() > 0);
+        [(flat + 2, 6), (flat + 4, 40), (2 * flat + 16, 12), (MOST_COLUMNS / 2, 16)]
+            .into_iter()
+            .any(|(count, each)| {
+                let lists = groups.iter().take(count).flatten();
+                let subset = lists.flat_map(|rows| rows.iter().copied().take(each)).collect();
+                self.has_overlap(subset, flat, &wild).is_some()
+            })
+    }
+
+    /// Drops the rows that can be separated, until none can.
+    fn has_overlap(
+        &self,
+        mut subset: Vec<usize>,
+        flat: usize,
+        wild: impl Fn(Unknown) -> bool,
+    ) -> Option<()> {
+        let (linear, is_flat) = (self.linear, |column| self.linear.is_flat(column));
+        let wanted = |column| is_flat(column) || wild(column);
+        for _ in 0..MOST_ROUNDS / 3 {
+            let rows = self.rows_at(subset.iter().copied());
+            (linear.independent(&rows, flat, is_flat).len() == flat).then_some(())?;
+            let columns = linear.exactly(&rows, wanted)?.pivot_columns();
+            let Cover::Gap(steps) = self.cover(&subset, &columns)? else { return Some(()) };
+            let direction = columns.into_iter().zip(steps).collect();
+            subset.retain(|&at| self.slack(at, &direction) < NOTICEABLE);
+        }
+        None
+    }
+}
