@@ -70,3 +70,16 @@ fn a_large_multilevel_logistic_model() {
     assert_verdict(&verdict(1.5), Finite, &[]);
     assert_verdict(&verdict(0.0), Infinite, &["separated"]);
 }
+
+#[test]
+fn a_flat_scale_of_binary_outcomes_needs_three_mixed_groups() {
+    let verdict = |m: usize| {
+        verdict!({
+            mu ~ Flat; tau ~ HalfFlat;
+            for j in 1..m { a[j] ~ Normal(mu, tau); }
+            for i in 1..n { y[i] ~ Bernoulli(inv_logit(a[g[i]])); }
+        } g: (0..4 * m).map(|i| 1 + i / 4).collect(), y: [0, 1, 1, 1].repeat(m))
+    };
+    assert_verdict(&verdict(3), Finite, &[]);
+    crate::assert_refused(&verdict(2), &["`tau`"]);
+}

@@ -58,7 +58,7 @@ fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence,
     for variable in density.hyper.iter().filter(|own| suspects[own.variable]) {
         for (coordinate, way) in variable.coordinates.clone().flat_map(|k| [(k, -1.0), (k, 1.0)]) {
             let limit = || spell_limit(dataset, variable, coordinate, way);
-            match walker.walk(coordinate, variable.transform.is_bounded(), way)? {
+            match walker.walk(coordinate, variable.transform.is_bounded(), way) {
                 Trend::Falls => {}
                 Trend::Persists => {
                     let finding = format!(
@@ -67,7 +67,10 @@ fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence,
                     );
                     return Some((Evidence::Infinite, finding));
                 }
-                Trend::Unclear => drop(unclear.get_or_insert_with(limit)),
+                Trend::Unclear => {
+                    unclear.get_or_insert_with(limit);
+                    walker.hurry();
+                }
             }
         }
     }

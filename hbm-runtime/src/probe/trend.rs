@@ -6,7 +6,7 @@ pub(super) const STRIDE: f64 = 2.0;
 const GAP: f64 = 0.05;
 const LEVEL: f64 = 1e-4;
 /// A slope that counts as falling however short the walk was, if it is not flattening.
-const STEEP: f64 = -4.0;
+const STEEP: f64 = -2.0;
 /// The fewest stops that a tail is fitted to.
 const FEWEST: usize = 7;
 const FEWEST_FOR_A_SPIKE: usize = 5;
@@ -52,8 +52,8 @@ impl Trend {
         let Some(last) = stops.len().checked_sub(1).filter(|&last| last >= 2) else {
             return Self::Unclear;
         };
-        let latest = slope(stops, last - 1, last);
-        if latest < STEEP && latest < 0.9 * slope(stops, last - 2, last - 1) {
+        let outer_half = slope(stops, last / 2, last);
+        if outer_half < STEEP && slope(stops, last * 3 / 4, last) < 0.5 * outer_half {
             return Self::Falls;
         }
         let count = stops.iter().rposition(|stop| stop.converged).map_or(0, |at| at + 1);

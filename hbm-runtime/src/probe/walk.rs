@@ -51,8 +51,17 @@ impl Walker {
         Self { density, origin, free, proper, rows, work: WORK }
     }
 
+    /// Leaves little work for the other walks, once they can only change the reason for a refusal.
+    pub fn hurry(&mut self) {
+        self.work = self.work.min(WORK / 200);
+    }
+
+    pub fn walk(&mut self, coordinate: usize, bounded: bool, way: f64) -> Trend {
+        self.try_walk(coordinate, bounded, way).unwrap_or(Trend::Unclear)
+    }
+
     /// None if the work runs out.
-    pub fn walk(&mut self, coordinate: usize, bounded: bool, way: f64) -> Option<Trend> {
+    fn try_walk(&mut self, coordinate: usize, bounded: bool, way: f64) -> Option<Trend> {
         let others: Vec<_> = self.free.iter().copied().filter(|&k| k != coordinate).collect();
         let (mut density, mut climber) =
             (self.density.clone(), Climber::along(&self.origin, &others));

@@ -4,7 +4,7 @@ use super::scales::{Test, Way, every_subset};
 use super::separation::{Escape, Outcomes, Separation};
 use super::{finite, infinite, spell_direction};
 use crate::distributions::BinomialLogit;
-use crate::guard::analysis::{Kind, Linear, Scale, Unknown, known};
+use crate::guard::analysis::{Kind, Linear, Row, Scale, Unknown, known};
 use crate::guard::exact::{Dyadic, Interval};
 use crate::guard::{Subject, Verdict};
 
@@ -28,14 +28,19 @@ pub(in crate::guard) fn flat_coefficients(subject: &Subject) -> Option<Verdict> 
     let linear = subject.linear()?;
     let (outcomes, columns) = (outcomes(linear), linear.flat_columns());
     let admissible = has_bounded_likelihood(linear) && has_proper_rest(linear)?;
-    if admissible && pinned(&outcomes, columns.len())? {
+    let firm = (0..outcomes.rows.len()).filter(|&at| outcomes.escapes[at] == Escape::Neither);
+    let counts = linear.statements.iter().all(|statement| statement.law.family.discrete);
+    let pins = |rows: Vec<Row>| pin(linear, &rows, columns.len());
+    // Binary outcomes pin a location only together.
+    let overlaps = || outcomes.overlaps(columns.len(), |column| column != Unknown::RESPONSE);
+    let needs_overlap = counts && !heavy_scales(linear, 0)?.is_empty();
+    if admissible && (pins(outcomes.rows_at(firm)) || (needs_overlap && overlaps().any(pins))) {
         return finite(
             "the likelihood is bounded, and rows in which it vanishes both ways identify every flat \
              coefficient and outweigh the prior of every scale"
                 .to_owned(),
         );
     }
-    let counts = linear.statements.iter().all(|statement| statement.law.family.discrete);
     let separable = outcomes.escapes.iter().any(|&escape| escape != Escape::Neither);
     if columns.is_empty() || !(counts || separable) {
         return None;
@@ -111,20 +116,16 @@ fn heavy_scales(linear: &Linear, moment: usize) -> Option<Vec<Scale>> {
     Some(scales)
 }
 
-/// A row that escapes neither way has a likelihood that is integrable in its location. Such rows
-/// absorb the coefficients, and each deviation that they absorb too leaves 1 / sd.
-fn pinned(outcomes: &Outcomes, flat: usize) -> Option<bool> {
-    let linear = outcomes.linear;
-    let firm = (0..outcomes.rows.len()).filter(|&at| outcomes.escapes[at] == Escape::Neither);
-    let rows = outcomes.rows_at(firm);
-    let test = |set: &[Scale]| match linear.outgrows(set, &rows, 0, flat) {
+/// Whether `rows`, whose likelihoods are integrable in their locations, make the evidence finite.
+/// They absorb the coefficients, and each deviation that they absorb too leaves 1 / sd.
+fn pin(linear: &Linear, rows: &[Row], flat: usize) -> bool {
+    let test = |set: &[Scale]| match linear.outgrows(set, rows, 0, flat) {
         true => Test::Passes,
         false => Test::Unknown,
     };
-    Some(
-        linear.independent(&rows, flat, |column| linear.is_flat(column)).len() == flat
-            && matches!(every_subset(&heavy_scales(linear, 0)?, rows.len(), test), Test::Passes),
-    )
+    linear.independent(rows, flat, |column| linear.is_flat(column)).len() == flat
+        && heavy_scales(linear, 0)
+            .is_some_and(|scales| matches!(every_subset(&scales, rows.len(), test), Test::Passes))
 }
 
 /// Without separation, the integral over p coefficients is at most a constant times
@@ -142,6 +143,6 @@ fn offsets_are_tame(outcomes: &Outcomes, flat: usize) -> Option<bool> {
     let tame = |&row| linear.row::<Interval>(row, wild).is_empty();
     Some(
         heavy_scales(linear, 0)?.is_empty()
-            && (outcomes.rows.iter().all(tame) || outcomes.overlap_within_groups(flat, wild)),
+            && (outcomes.rows.iter().all(tame) || outcomes.overlaps(flat, wild).next().is_some()),
     )
 }

@@ -7,7 +7,7 @@ use crate::guard::analysis::{Entries, Linear, Row, Unknown, dot, scattered};
 use crate::guard::exact::{Dyadic, Interval, Ring};
 
 /// The most columns of a linear program, and how often one is solved with other rows.
-const MOST_COLUMNS: usize = 160;
+const MOST_COLUMNS: usize = 320;
 const MOST_ROUNDS: usize = 24;
 
 /// The way that a row's predictor can run off without its likelihood vanishing.
@@ -146,9 +146,13 @@ impl Outcomes<'_> {
             .then_some(Separation::Along(direction))
     }
 
-    /// Whether some rows identify the flat coefficients, and cannot be separated even if the `wild`
-    /// columns are flat too. The integral over the coefficients is then bounded whatever those are.
-    pub fn overlap_within_groups(&self, flat: usize, wild: impl Fn(Unknown) -> bool) -> bool {
+    /// Sets of rows that identify the flat coefficients, and cannot be separated even if the `wild`
+    /// columns are flat too. Their likelihood falls exponentially in each of their predictors.
+    pub fn overlaps(
+        &self,
+        flat: usize,
+        wild: impl Fn(Unknown) -> bool,
+    ) -> impl Iterator<Item = Vec<Row>> {
         let leading =
             |at| self.linear.row::<f64>(self.rows[at], &wild).first().map(|entry| entry.0);
         let (mut places, mut groups) = (FxHashMap::default(), Vec::<[Vec<usize>; 3]>::new());
@@ -158,29 +162,29 @@ impl Outcomes<'_> {
             groups[place][self.escapes[at] as usize].push(at);
         }
         groups.retain(|[down, up, neither]| down.len().min(up.len()) + neither.len() > 0);
-        [(flat + 2, 6), (flat + 4, 40), (2 * flat + 16, 12), (MOST_COLUMNS / 2, 16)]
-            .into_iter()
-            .any(|(count, each)| {
-                let lists = groups.iter().take(count).flatten();
-                let subset = lists.flat_map(|rows| rows.iter().copied().take(each)).collect();
-                self.has_overlap(subset, flat, &wild).is_some()
-            })
+        // How many groups are tried, and how many rows of each outcome in each.
+        let sizes = [(flat + 2, 6), (flat + 4, 40), (2 * flat + 16, 12), (80, 16)];
+        sizes.into_iter().filter_map(move |(count, each)| {
+            let lists = groups.iter().take(count).flatten();
+            let subset = lists.flat_map(|rows| rows.iter().copied().take(each)).collect();
+            self.overlap(subset, flat, &wild)
+        })
     }
 
     /// Drops the rows that can be separated, until none can.
-    fn has_overlap(
+    fn overlap(
         &self,
         mut subset: Vec<usize>,
         flat: usize,
         wild: impl Fn(Unknown) -> bool,
-    ) -> Option<()> {
+    ) -> Option<Vec<Row>> {
         let (linear, is_flat) = (self.linear, |column| self.linear.is_flat(column));
         let wanted = |column| is_flat(column) || wild(column);
         for _ in 0..MOST_ROUNDS / 3 {
             let rows = self.rows_at(subset.iter().copied());
             (linear.independent(&rows, flat, is_flat).len() == flat).then_some(())?;
             let columns = linear.exactly(&rows, wanted)?.pivot_columns();
-            let Cover::Gap(steps) = self.cover(&subset, &columns)? else { return Some(()) };
+            let Cover::Gap(steps) = self.cover(&subset, &columns)? else { return Some(rows) };
             let direction = columns.into_iter().zip(steps).collect();
             subset.retain(|&at| self.slack(at, &direction) < NOTICEABLE);
         }
