@@ -53,7 +53,8 @@ pub(crate) use settings::Rewrites;
 pub use settings::Settings;
 pub use summary::{Health, Problem, Row, Summary};
 pub use typed::{
-    Generative, IndexOf, Member, Members, ModelKernel, Nested, Parameters, Plate, Source, Values,
+    Generative, IndexOf, Member, Members, ModelKernel, Nested, Parameters, Plate, ProperPrior,
+    Source, Values,
 };
 pub use unconstrained::Unconstrained;
 pub use {rand, rand_distr};

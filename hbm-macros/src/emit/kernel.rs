@@ -15,7 +15,10 @@ impl Emitter<'_> {
         let all = &self.kernels.all;
         let stages =
             self.kernels.order().into_iter().map(|position| self.kernel_name(&all[position]));
-        let generative = quote! {
+        // Without it, `simulate` does not compile.
+        let proper =
+            (!self.has_improper_prior()).then(|| quote!(impl __typed::ProperPrior for Draw {}));
+        let hidden = quote! {
             impl __typed::Generative for Draw {
                 type Data = Data;
                 const STAGES: &'static [__typed::Stage] = &[#(__typed::Stage::of::<#stages>()),*];
@@ -24,11 +27,8 @@ impl Emitter<'_> {
                     Data::from_table(table)
                 }
             }
-        };
-        // Without it, `simulate` does not compile.
-        let generative = (!self.has_improper_prior()).then_some(generative);
-        let hidden = quote! {
-            #generative
+
+            #proper
 
             impl Model {
                 /// The prior of the hyperparameters, with any data that it reads.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use draw::{View, read_field, write_fields};
 pub use member::{IndexOf, Member, Members};
 pub use record::{Packed, Part, Record, Source};
-pub use simulate::{Generative, Stage};
+pub use simulate::{Generative, ProperPrior, Stage};
 pub use support::{
     Checked, Columns, Facts, arity, column_kind, draw_as, factor_is_improper, log_density_at, total,
 };

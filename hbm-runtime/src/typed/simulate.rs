@@ -5,12 +5,10 @@ use crate::data::{Dataset, Table};
 use crate::graph::Role;
 use crate::{BoundModel, Error, Stream, stream};
 
-/// The generated `Draw`, as the key to the rest of its model. A model with a built-in improper prior
-/// or a `factor` does not implement it.
-#[diagnostic::on_unimplemented(
-    message = "a model with an improper prior cannot be simulated",
-    note = "`Flat`, `HalfFlat`, `Power` and `factor` make a prior improper"
-)]
+/// The `Draw` of a model with no `Flat`, `HalfFlat`, `Power` or `factor`, which can be simulated.
+pub trait ProperPrior: Generative {}
+
+/// The generated `Draw`, as the key to the rest of its model.
 pub trait Generative: Parameters {
     /// The generated `Data`.
     type Data;
@@ -46,14 +44,11 @@ impl Stage {
     }
 }
 
-impl<D: Parameters> BoundModel<D> {
+impl<D: ProperPrior> BoundModel<D> {
     /// Draws parameters from the prior, and then observations given them. The new data keeps this
     /// data's plates and covariates, in level order. An improper prior is a compile error, or an
     /// error here if it is a kernel of your own.
-    pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error>
-    where
-        D: Generative,
-    {
+    pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error> {
         let (values, table) = simulate(self.dataset(), D::STAGES, &mut stream(seed))?;
         Ok((self.complete(values), D::data(table)))
     }
