@@ -37,5 +37,5 @@ fn check<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
 
 mod with_plain_nuts {
     crate::zoo::test_each!(check: schools givens nested slopes league crossed_counts items outliers
-        own_kernel rates claims bounded expressions);
+        own_kernel spreads rates claims bounded expressions);
 }

@@ -90,6 +90,7 @@ calibration_tests! {
     alternating_own_kernel: own_kernel, Settings::default(), Alternating;
     nuts_on_a_marginal: nested, Settings::default().nuts(), Nuts;
     nuts_whitened: items, Settings::default().nuts(), Nuts;
+    nuts_on_other_priors: spreads, Settings::default().nuts(), Nuts;
     nuts_plain: bounded, Settings::default().plain_nuts(), Nuts;
 }
 

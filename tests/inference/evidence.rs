@@ -120,6 +120,14 @@ cases! {
         x: vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0], y: vec![0, 0, 0, 1, 1, 1]
     }
 
+    support_thin: -35.73388579 {
+        eta ~ Normal(0, 10);
+        for j in 1..m { theta[j] ~ Uniform(eta - 1, eta + 1); y[j] ~
+        Uniform(theta[j] - 0.5, theta[j] + 0.5); }
+    } {
+        y: vec![40.0, 42.999]
+    }
+
     scale_tie_broken: -2.72696065 {
         mu ~ Normal(0, 10); sigma ~ HalfNormal(1);
         for i in 1..rows { y[i] ~ Normal(mu, sigma); }

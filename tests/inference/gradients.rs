@@ -44,5 +44,5 @@ fn check<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
 
 mod match_finite_differences {
     crate::zoo::test_each!(check: schools givens nested slopes league crossed_counts items outliers
-        own_kernel rates claims bounded expressions improper wide);
+        own_kernel spreads rates claims bounded expressions improper wide);
 }

@@ -175,3 +175,62 @@ fn logit_normal_with_a_normal_prior_on_its_log_scale() {
         posterior.draws().map(|draw| (draw.mu, draw.s)),
     );
 }
+
+#[test]
+fn two_humps_under_a_normal_prior() {
+    hbm_runtime::hierarchical! { mu ~ Normal(0, 100); for i in 1..rows { y[i] ~ Cauchy(mu, 1); } }
+    let y = vec![-20.0, -20.5, 20.0, 20.4];
+    let log_density = |mu: &f64| {
+        -0.5 * (mu / 100.0).powi(2) - y.iter().map(|y| (y - mu).powi(2).ln_1p()).sum::<f64>()
+    };
+    let expected = Tabulated::new(grid(-200.0, 200.0, 40_000), log_density);
+    let posterior = Model::new(Data { y }).unwrap().fit_with(&long()).unwrap();
+    expected.assert_matches(&posterior.draws().map(|draw| draw.mu).collect::<Vec<_>>(), "mu");
+}
+
+/// Only the sign of `root` tells its two modes apart, so they have equal mass.
+#[test]
+fn twin_modes_among_groups_are_both_found_or_reported() {
+    hbm_runtime::hierarchical! {
+        root ~ Normal(0, 10);
+        tau ~ Gamma(4, 4);
+        for j in 1..m { a[j] ~ Normal(0, tau); y[j] ~ Normal(root * root + a[j], 1); }
+    }
+    let model = Model::new(Data { y: (0..20).map(|j| 24.0 + f64::from(j % 3)).collect() }).unwrap();
+    for seed in 0..4 {
+        let posterior = model.fit_with(&Settings::default().seed(seed).draws(300)).unwrap();
+        let negative = Estimate::below(0.0, posterior.draws().map(|draw| draw.root)).mean;
+        assert!(
+            (negative - 0.5).abs() < 0.1 || !posterior.health().is_healthy(),
+            "{negative}\n{}",
+            posterior.plan()
+        );
+    }
+}
+
+#[test]
+fn student_t_groups_reach_the_neck_of_their_funnel() {
+    hbm_runtime::hierarchical! {
+        mu ~ Normal(0, 5);
+        tau ~ HalfCauchy(5);
+        for j in 1..m { theta[j] ~ StudentT(4, mu, tau); y[j] ~ Normal(theta[j], sigma[j]); }
+    }
+    let schools::Data { y, sigma } = eight_schools();
+    // A Student-t is a Normal whose precision is Gamma(2, 2).
+    let ln_precisions = grid(-12.0, 3.0, 60);
+    let log_density = |mu: f64, ln_tau: f64| {
+        let of_group = |(y, sd): (&f64, &f64)| {
+            log_sum_exp(ln_precisions.iter().map(|ln_precision| {
+                let variance = sd * sd + (2.0 * ln_tau - ln_precision).exp();
+                2.0 * (ln_precision - ln_precision.exp())
+                    - 0.5 * ((y - mu).powi(2) / variance + variance.ln())
+            }))
+        };
+        -mu * mu / 50.0 + ln_tau - ((2.0 * ln_tau).exp() / 25.0).ln_1p()
+            + y.iter().zip(&sigma).map(of_group).sum::<f64>()
+    };
+    let posterior =
+        Model::new(Data { y: y.clone(), sigma: sigma.clone() }).unwrap().fit_with(&long()).unwrap();
+    let draws = posterior.draws().map(|draw| (draw.mu, draw.tau.ln()));
+    assert_plane([grid(-18.0, 24.0, 140), grid(-14.0, 6.0, 200)], log_density, draws);
+}

@@ -75,7 +75,7 @@ fn transform<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M
 
 mod the_plain_density_is_the_joint_with_its_jacobian {
     crate::zoo::test_each!(transform: schools givens nested slopes league crossed_counts items
-        outliers own_kernel rates claims bounded expressions improper);
+        outliers own_kernel spreads rates claims bounded expressions improper);
 }
 
 fn whitening<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
@@ -104,7 +104,7 @@ fn whitening<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M
 
 mod whitening_is_a_change_of_variables {
     crate::zoo::test_each!(whitening: schools givens nested slopes league crossed_counts items
-        outliers own_kernel expressions improper wide);
+        outliers own_kernel spreads expressions improper wide);
 }
 
 fn integration<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {

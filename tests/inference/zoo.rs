@@ -158,6 +158,17 @@ specimen!(own_kernel {
     for j in 1..m { theta[j] ~ Normal(eta, tau); y[j] ~ UnitLogistic(theta[j]); }
 } rng => Data { y: normals(10, 1.0, 3.0, rng) });
 
+// Group effects that join the block without being Normal.
+specimen!(spreads {
+    df ~ Gamma(20, 4);
+    mu ~ Normal(0, 1);
+    tau ~ Gamma(4, 4);
+    level ~ Normal(0, 0.5);
+    variation ~ Gamma(4, 10);
+    for j in 1..m { a[j] ~ StudentT(df, mu, tau); sigma[j] ~ LogNormal(level, variation); }
+    for i in 1..rows { y[i] ~ Normal(a[group[i]], sigma[group[i]]); }
+} rng => Data { group: (0..36).map(|row| row % 6 + 1).collect(), y: normals(36, 0.0, 1.5, rng) });
+
 specimen!(rates {
     rate ~ Beta(3, 3);
     kappa ~ Pareto(3, 2);

@@ -110,6 +110,12 @@ impl Term {
         Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
     }
 
+    /// Minus this term.
+    pub fn negated(mut self) -> Self {
+        self.weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = -*weight);
+        Self { constant: -self.constant, ..self }
+    }
+
     /// A bit for each operand that passes `test`.
     pub fn operands_that(&self, test: impl Fn(&Operand) -> bool) -> u32 {
         bits(&self.operands, test)

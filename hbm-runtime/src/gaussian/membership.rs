@@ -2,18 +2,52 @@
 
 use crate::Domain;
 use crate::data::Dataset;
-use crate::density::{Input, Operand, factor_slot};
-use crate::distributions::{Flat, Normal};
-use crate::graph::{Binary, Formula, Graph, Index, Law, Node, Role, Unary, VariableId};
+use crate::density::{Input, Operand, Term, factor_slot};
+use crate::distributions::{Cauchy, Flat, LogNormal, Normal, StudentT};
+use crate::graph::{Binary, Family, Formula, Graph, Index, Law, Node, Role, Unary, VariableId};
 use std::ops::Range;
 
 /// A flat prior has no scale to whiten by, so such variables go in the dense border, if they fit.
 const MOST_FLAT_ROWS: usize = 128;
 
+/// How a variable's prior lets it join the block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Normal,
+    Flat,
+    /// Its logarithm joins.
+    LogNormal,
+    /// It joins as if it were Normal, and the ratio of its true prior to that is kept apart.
+    HeavyTailed,
+}
+
+impl Kind {
+    /// The last two are for groups with an unknown scale, whose funnel only whitening removes.
+    fn of(dataset: &Dataset, id: VariableId) -> Option<Self> {
+        let (graph, rows) = (dataset.graph(), dataset.slots(id).len());
+        let law = match &graph.variables[id].role {
+            Role::Latent(Law::MvNormal { .. }) => return Some(Self::Normal),
+            Role::Latent(Law::Scalar(law)) if rows > 0 => law,
+            _ => return None,
+        };
+        let has_funnel = law.arguments.last().is_some_and(|scale| !graph.is_known(scale));
+        match law.family {
+            family if family.is::<Normal>() => Some(Self::Normal),
+            family if family.is::<Flat>() && rows <= MOST_FLAT_ROWS => Some(Self::Flat),
+            family if family.is::<LogNormal>() && has_funnel => Some(Self::LogNormal),
+            family if (family.is::<StudentT>() || family.is::<Cauchy>()) && has_funnel => {
+                Some(Self::HeavyTailed)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A variable of the block: its prior mean plus an innovation.
 #[derive(Clone, Debug)]
 pub(super) struct Member {
     pub variable: VariableId,
+    pub kind: Kind,
     pub slots: Range<usize>,
     pub mean: Operand,
     /// None for a flat prior.
@@ -25,16 +59,30 @@ pub(super) struct Member {
 impl Member {
     pub fn bind(dataset: &Dataset, id: VariableId) -> Self {
         let variable = &dataset.graph().variables[id];
-        let formulas = variable.formulas();
-        let bind = |k: usize| Some(Operand::bind(dataset, variable.shape, formulas.get(k)?));
+        // Each prior that can join ends with its location and its scale.
+        let mut formulas = variable.formulas().into_iter().rev();
+        let mut bind = || Some(Operand::bind(dataset, variable.shape, formulas.next()?));
+        let (sd, mean) = (bind(), bind().unwrap_or(Input::Fixed(0.0).into()));
         let correlation = match variable.role {
             Role::Latent(Law::MvNormal { correlation, .. }) => {
                 Some((factor_slot(dataset, correlation), dataset.slots(correlation).len().isqrt()))
             }
             _ => None,
         };
-        let mean = bind(0).unwrap_or(Input::Fixed(0.0).into());
-        Self { variable: id, slots: dataset.slots(id), mean, sd: bind(1), correlation }
+        let kind = Kind::of(dataset, id).unwrap_or(Kind::Normal);
+        Self { variable: id, kind, slots: dataset.slots(id), mean, sd, correlation }
+    }
+
+    /// For a heavy-tailed member: its true prior, and minus the Normal one that the block gives it.
+    pub fn corrections(&self, dataset: &Dataset) -> Vec<Term> {
+        let Some(prior) =
+            Term::of(dataset, self.variable).filter(|_| self.kind == Kind::HeavyTailed)
+        else {
+            return Vec::new();
+        };
+        let operands = prior.operands[prior.operands.len() - 3..].to_vec();
+        let normal = Term::new(Family::of::<Normal, 2>(), operands, prior.rows);
+        vec![prior, normal.negated()]
     }
 
     /// Whether its innovations' prior depends on no parameter.
@@ -43,24 +91,20 @@ impl Member {
     }
 }
 
-/// The variables with Normal or flat priors that reach other priors only through the means of such
-/// variables, and affinely. One that sets the scale of a whole likelihood stays out too, since the
-/// rest can then be integrated out.
+/// The variables of a [`Kind`] that reach other priors only through the means of such variables,
+/// and affinely. One that sets the scale of a whole likelihood stays out too, since the rest can
+/// then be integrated out.
 pub(crate) fn gaussian_variables(dataset: &Dataset) -> Vec<VariableId> {
     let graph = dataset.graph();
     let mut excluded = vec![false; graph.variables.len()];
     let mut members = Vec::new();
+    let is_logged = |&(read, _): &(VariableId, _)| Kind::of(dataset, read) == Some(Kind::LogNormal);
     for (id, variable) in graph.variables.iter().enumerate().rev() {
-        let gaussian = match &variable.role {
-            Role::Latent(Law::Scalar(law)) => {
-                law.family.is::<Normal>()
-                    || (law.family.is::<Flat>() && dataset.slots(id).len() <= MOST_FLAT_ROWS)
-            }
-            role => matches!(role, Role::Latent(Law::MvNormal { .. })),
-        };
-        let joins = gaussian && !excluded[id] && !dataset.slots(id).is_empty();
+        let joins =
+            Kind::of(dataset, id).is_some() && !excluded[id] && !dataset.slots(id).is_empty();
         members.extend(joins.then_some(id));
-        for (k, formula) in variable.formulas().into_iter().enumerate() {
+        let formulas = variable.formulas();
+        for (k, &formula) in formulas.iter().enumerate() {
             let outside = match &variable.role {
                 Role::Derived(_) => Vec::new(),
                 Role::Observed(_, law)
@@ -68,7 +112,10 @@ pub(crate) fn gaussian_variables(dataset: &Dataset) -> Vec<VariableId> {
                 {
                     Vec::new()
                 }
-                _ if joins && k == 0 => nonlinear_reads(graph, formula),
+                _ if joins && k + 2 == formulas.len() => {
+                    let logged = graph.reads(formula).filter(is_logged).map(|(read, _)| read);
+                    logged.chain(nonlinear_reads(graph, formula)).collect()
+                }
                 _ => graph.reads(formula).map(|(read, _)| read).collect(),
             };
             outside.into_iter().for_each(|read| excluded[read] = true);

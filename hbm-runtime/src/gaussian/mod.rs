@@ -28,10 +28,10 @@ pub(crate) use survey::Survey;
 use self::arrangement::{Arrangement, Design};
 use self::expansion::Expansion;
 use self::layout::Layout;
-use self::membership::{Member, nonlinear_reads};
+use self::membership::{Kind, Member, nonlinear_reads};
 use crate::data::Dataset;
 use crate::density::{Buffers, Operand, Term, Workspace, sized, total};
-use crate::distributions::{Cauchy, LogNormal, Normal, StudentT};
+use crate::distributions::{BinomialLogit, Cauchy, LogNormal, Normal, PoissonLog, StudentT};
 use crate::graph::{Graph, Shape, VariableId};
 use crate::math::LN_SQRT_2PI;
 
@@ -43,8 +43,9 @@ const WORST_ROUNDING: f64 = 0.01;
 pub(crate) struct Block {
     members: Vec<Member>,
     layout: Layout,
-    /// The terms that read the block.
+    /// The terms that read the block: `observed` of observations, then the members' corrections.
     pub likelihood: Vec<Term>,
+    observed: usize,
     predictors: Vec<Predictor>,
     /// For each of those terms, a bit for each operand that reads the block.
     reading: Vec<u32>,
@@ -95,7 +96,15 @@ impl Block {
         let mut predictors = Vec::new();
         for (term, &id) in observed.iter().enumerate() {
             for (operand, formula) in graph.variables[id].formulas().into_iter().enumerate() {
-                let affine = || nonlinear_reads(graph, formula).is_empty();
+                let is_logged = |(read, _)| {
+                    members
+                        .iter()
+                        .any(|member| member.variable == read && member.kind == Kind::LogNormal)
+                };
+                let affine = || {
+                    nonlinear_reads(graph, formula).is_empty()
+                        && !graph.reads(formula).any(is_logged)
+                };
                 predictors.extend((reading[term] >> operand & 1 == 1).then(|| Predictor {
                     term,
                     operand,
@@ -119,6 +128,7 @@ impl Block {
         let mut block = Self {
             prior_constant: precisions.map(of_precision).sum(),
             observations: likelihood.iter().map(|term| total(&term.weights)).sum(),
+            observed: likelihood.len(),
             members,
             layout,
             likelihood,
@@ -128,6 +138,10 @@ impl Block {
         };
         block.noise = block.shared_noise(graph, &observed);
         block.exact = complete && block.is_gaussian(graph, &observed);
+        for correction in block.members.iter().flat_map(|member| member.corrections(dataset)) {
+            block.reading.push(reads_block(&correction));
+            block.likelihood.push(correction);
+        }
         block
     }
 
@@ -166,7 +180,8 @@ impl Block {
         };
         let has_affine_mean = |member: &Member| {
             let formulas = graph.variables[member.variable].formulas();
-            formulas.first().is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
+            member.kind != Kind::HeavyTailed
+                && formulas.first().is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
         };
         observed.iter().all(normal) && self.is_linear() && self.members.iter().all(has_affine_mean)
     }
@@ -178,6 +193,28 @@ impl Block {
     /// Whether every predictor is affine in the parameters.
     pub fn is_linear(&self) -> bool {
         self.predictors.iter().all(|predictor| predictor.affine)
+    }
+
+    /// Whether the block's density given η is known to have one mode, as it is log-concave.
+    pub fn is_unimodal(&self) -> bool {
+        let is_concave = |(term, &reading): (&Term, &u32)| match term.family {
+            family if family.is::<Normal>() || family.is::<LogNormal>() => reading == 1,
+            family => family.is::<BinomialLogit>() || family.is::<PoissonLog>(),
+        };
+        self.is_linear() && self.likelihood.iter().zip(&self.reading).all(is_concave)
+    }
+
+    /// Whether a scale of the block's prior is unknown.
+    pub fn has_funnel(&self) -> bool {
+        !self.members.iter().all(Member::has_known_prior)
+    }
+
+    /// The slots of the members whose logarithms are whitened.
+    fn logged_slots(&self) -> impl Iterator<Item = usize> {
+        self.members
+            .iter()
+            .filter(|member| member.kind == Kind::LogNormal)
+            .flat_map(|member| member.slots.clone())
     }
 
     pub fn variables(&self) -> impl Iterator<Item = VariableId> {
@@ -293,15 +330,19 @@ impl Block {
                     .for_each(|(value, mean)| *value += mean);
             }
         }
+        self.logged_slots().for_each(|slot| values[slot] = values[slot].exp());
     }
 
     /// The workspace's values, with innovations in the block's slots.
     pub fn innovations(&self, workspace: &mut Workspace) -> Vec<f64> {
         let Workspace { values, buffers: [buffers, ..], .. } = workspace;
         let mut innovations = values.clone();
-        for Member { slots, mean, .. } in &self.members {
+        for Member { slots, mean, kind, .. } in &self.members {
+            let whitened = |value: f64| if *kind == Kind::LogNormal { value.ln() } else { value };
             mean.evaluate(values, buffers, &mut innovations[slots.clone()]);
-            slots.clone().for_each(|slot| innovations[slot] = values[slot] - innovations[slot]);
+            slots
+                .clone()
+                .for_each(|slot| innovations[slot] = whitened(values[slot]) - innovations[slot]);
         }
         innovations
     }
@@ -311,19 +352,29 @@ impl Block {
         self.layout.arrow.deviations(state)
     }
 
+    /// The part of `log_likelihood` that the approximation is of.
+    pub fn log_observed(&self, workspace: &mut Workspace, slopes: Slopes) -> f64 {
+        self.sum_terms(self.observed, workspace, slopes)
+    }
+
     pub fn log_likelihood(&self, workspace: &mut Workspace, slopes: Slopes) -> f64 {
+        self.sum_terms(self.likelihood.len(), workspace, slopes)
+    }
+
+    fn sum_terms(&self, count: usize, workspace: &mut Workspace, slopes: Slopes) -> f64 {
         let of_term = |(term, &reading): (&Term, &u32)| match slopes {
             Slopes::None => term.evaluate(workspace, 0),
             Slopes::OfBlock => term.evaluate(workspace, reading),
             Slopes::All => term.evaluate(workspace, term.varying),
         };
-        self.likelihood.iter().zip(&self.reading).map(of_term).sum()
+        self.likelihood[..count].iter().zip(&self.reading).map(of_term).sum()
     }
 
     /// The gradient by z, from the workspace's gradient by the block's variables.
     pub fn pull(&self, state: &mut Factorisation, workspace: &mut Workspace, by_white: &mut [f64]) {
         let level = workspace.level();
         let Workspace { values, gradient, buffers: [buffers, ..], spare, .. } = workspace;
+        self.logged_slots().for_each(|slot| gradient[slot] *= values[slot]);
         for member in self.members.iter().rev().filter(|member| !member.mean.is_known()) {
             let seeds = sized(spare, member.slots.len());
             seeds.copy_from_slice(&gradient[member.slots.clone()]);

@@ -59,7 +59,7 @@ impl Survey {
     /// Adds the point in the workspace, whose gradient it overwrites.
     pub fn visit(&mut self, block: &Block, workspace: &mut Workspace) {
         workspace.gradient.fill(0.0);
-        let log_likelihood = block.log_likelihood(workspace, super::Slopes::OfBlock);
+        let log_likelihood = block.log_observed(workspace, super::Slopes::OfBlock);
         if !log_likelihood.is_finite() || !workspace.gradient.iter().all(|slope| slope.is_finite())
         {
             return;
@@ -67,6 +67,11 @@ impl Survey {
         let weight = block.noise_weight(workspace);
         let innovations = block.innovations(workspace);
         let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
+        // By slot, the derivative of its value by what is whitened.
+        let mut stretches = vec![1.0; values.len()];
+        block.logged_slots().for_each(|slot| {
+            (stretches[slot], gradient[slot]) = (values[slot], gradient[slot] * values[slot])
+        });
         self.points += 1;
         self.values.copy_from_slice(values);
         self.position.iter_mut().zip(innovations).for_each(|(sum, value)| *sum += value);
@@ -74,7 +79,8 @@ impl Survey {
         self.residual_squares = 0.0;
         for (predictor, sums) in block.predictors.iter().zip(&mut self.predictors) {
             let term = &block.likelihood[predictor.term];
-            self.residual_squares += sums.add(term, predictor.operand, weight, values, buffers);
+            self.residual_squares +=
+                sums.add(term, predictor.operand, weight, (values, &stretches), buffers);
         }
         self.constant = log_likelihood
             + 0.5 * (weight * self.residual_squares - block.observations * weight.ln());
@@ -88,7 +94,7 @@ impl PredictorSums {
         term: &Term,
         by: usize,
         weight: f64,
-        values: &[f64],
+        (values, stretches): (&[f64], &[f64]),
         buffers: &mut Buffers,
     ) -> f64 {
         let (operand, mut squares) = (&term.operands[by], 0.0);
@@ -106,7 +112,9 @@ impl PredictorSums {
             if !self.slopes.is_empty() {
                 let slopes = operand.slopes_at(row, values, share * curvature, buffers);
                 let sums = &mut self.slopes[row * slopes.len()..];
-                sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
+                for ((sum, slope), input) in sums.iter_mut().zip(slopes).zip(&operand.inputs) {
+                    *sum += slope * input.slot(row).map_or(0.0, |slot| stretches[slot]);
+                }
             }
         });
         squares

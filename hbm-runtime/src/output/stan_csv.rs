@@ -61,6 +61,10 @@ impl StanCsv<'_> {
         let Fit { chains, settings, dataset, .. } = self.fit;
         let chain = &chains[number];
         writeln!(out, "{SIGNATURE} {}", env!("CARGO_PKG_VERSION"))?;
+        let share = self.total_time / chains.len() as u32;
+        let time = format!("{}.{:09} seconds (Total)", share.as_secs(), share.subsec_nanos());
+        // Also here, as a pattern search for it is quadratic in the length of each line it passes.
+        writeln!(out, "# elapsed = {time}")?;
         writeln!(out, "# method = sample\n# num_samples = {}", chain.transitions.len())?;
         writeln!(out, "# num_warmup = 0\n# save_warmup = 0\n# thin = 1")?;
         writeln!(out, "# max_depth = {}\n# id = {}", settings.max_depth, number + 1)?;
@@ -77,9 +81,7 @@ impl StanCsv<'_> {
             line.push(b'\n');
             out.write_all(&line)?;
         }
-        let share = self.total_time / chains.len() as u32;
-        let (seconds, nanoseconds) = (share.as_secs(), share.subsec_nanos());
-        writeln!(out, "#  Elapsed Time: {seconds}.{nanoseconds:09} seconds (Total)")
+        writeln!(out, "#  Elapsed Time: {time}")
     }
 }
 

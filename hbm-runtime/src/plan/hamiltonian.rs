@@ -3,10 +3,11 @@
 use nalgebra::DMatrix;
 
 use super::laplace::{approximate_block, secure_marginal};
+use super::newton::height;
 use super::start::Starts;
 use super::{Outcome, Planner};
 use crate::Error;
-use crate::density::Density;
+use crate::density::{Density, Evaluator};
 use crate::gaussian::Survey;
 use crate::random::Batch;
 use crate::sampler::{Chains, Metric, Mode, Mover, Nuts, Schedule};
@@ -118,7 +119,11 @@ fn begin<'a>(
         if size <= LARGEST_DENSE { matrix() } else { DMatrix::zeros(0, 0) }
     };
     let mut point = vec![0.0; density.dimension()];
-    for spread in [1.5, 1.0, 0.5, 0.1, 0.0] {
+    // A flat direction of a Laplace fit can put a start where no chain would ever move from.
+    let lowest = mode.map_or(0.0, |mode| height(&mut Evaluator::new(density), &mode.point))
+        - 50.0
+        - 10.0 * point.len() as f64;
+    for spread in [1.5, 1.0, 0.5, 0.2, 0.05, 0.01, 0.0] {
         let Some(mode) = mode else { break };
         batch.normals(&mut point);
         point.iter_mut().for_each(|x| *x *= spread);
@@ -134,12 +139,19 @@ fn begin<'a>(
                 DMatrix::from_row_slice(size, size, &mode.lower)
             }
         });
-        if let Some(chain) = Nuts::new(density, Metric::new(point.clone(), shape), max_depth) {
+        if let Some(chain) = Nuts::new(density, Metric::new(point.clone(), shape), max_depth)
+            && chain.log_density() > lowest
+        {
             return Ok(chain);
         }
     }
-    for _ in 0..10 {
+    for attempt in 0..10 {
         let mut point = starts.best(density, 4, batch)?;
+        // The gradient may not exist where z is exactly 0.
+        if attempt % 2 == 1 {
+            batch.normals(&mut point[size..]);
+        }
+
         point.truncate(density.dimension());
         if let Some(chain) = Nuts::new(density, Metric::new(point, dense(&unit)), max_depth) {
             return Ok(chain);

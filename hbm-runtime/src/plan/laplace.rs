@@ -16,6 +16,10 @@ const ROUNDING: f64 = 1e-6;
 /// A mode with less log mass than the heaviest by this much is left to the proposal's wide tail.
 const NEGLIGIBLE_LOG_MASS: f64 = 14.0;
 
+const RIVAL_STARTS: usize = 2;
+/// In sds of the approximation.
+const RIVAL_DISTANCE: f64 = 7.0;
+
 /// A value of the block's variables. Both vectors are linear in it, so two can be blended.
 struct BlockPoint {
     innovations: Vec<f64>,
@@ -47,8 +51,7 @@ impl BlockPoint {
         let (block, workspace) = (&evaluator.density.block, &mut evaluator.workspace);
         workspace.values.copy_from_slice(&self.innovations);
         block.add_means(workspace);
-        block.log_likelihood(workspace, Slopes::None)
-            - 0.5 * dot(&self.deviations, &self.deviations)
+        block.log_observed(workspace, Slopes::None) - 0.5 * dot(&self.deviations, &self.deviations)
     }
 }
 
@@ -147,6 +150,40 @@ fn climb(density: &mut Density, climber: &mut Climber) -> Option<bool> {
     Some(false)
 }
 
+/// Whether the block has another mode given `hyper`, far from its approximation and about as high,
+/// which chains that all start from that approximation would miss together. `blank` is the same
+/// density before any approximation, so that its z are draws from the prior.
+pub(super) fn block_has_rival(
+    density: &Density,
+    blank: &Density,
+    hyper: &[f64],
+    batch: &mut Batch,
+) -> bool {
+    let (mut evaluator, zeros) = (Evaluator::new(density), vec![0.0; density.block.dimension()]);
+    let (own_height, mut start) = (height(&mut evaluator, hyper), zeros.clone());
+    let shared = density.block.arrangement().1;
+    (0..RIVAL_STARTS).any(|attempt| {
+        // Every other start mirrors the last, which finds a twin that only signs tell apart.
+        if attempt % 2 == 0 {
+            batch.normals(&mut start)
+        } else {
+            start.iter_mut().for_each(|z| *z = -*z)
+        }
+        let mut other = blank.clone();
+        approximate_block(&mut other, hyper, &start);
+        let mut climbed = Evaluator::new(&other);
+        climbed.set_hyper(hyper);
+        climbed.set_white(&zeros);
+        evaluator.workspace.values.copy_from_slice(&climbed.workspace.values);
+        let white = evaluator.white_of_draw();
+        // A group with two modes of its own is left to the heavy tails of its moves.
+        let far =
+            |coordinates: &[f64]| coordinates.iter().filter(|z| z.abs() > RIVAL_DISTANCE).count();
+        (far(&white[..shared]) > 0 || 4 * far(&white) > white.len())
+            && evaluator.log_density(&white) > own_height - NEGLIGIBLE_LOG_MASS
+    })
+}
+
 /// Climbs from `start`, and adds the mode that it finds if that is new and matters.
 pub(super) fn add_mode(
     evaluator: &mut Evaluator<'_>,
@@ -187,10 +224,18 @@ pub(super) fn all_modes(
     for (axis, direction) in (0..size).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
         candidates.extend(second_rise(&mut evaluator, &first, axis, direction));
     }
-    let dispersed = if density.block.exact { 4 } else { 2 };
+    // Locations have far more room for modes than scales have.
+    let has_location = density.hyper.iter().any(|variable| !variable.transform.is_bounded());
+    let dispersed = if has_location {
+        16
+    } else if density.block.exact {
+        4
+    } else {
+        2
+    };
     for attempt in (0..dispersed).filter(|_| size > 0) {
-        let mut start = starts.hyper(&mut evaluator, attempt != 1, &mut batch.stream);
-        if attempt == 2 {
+        let mut start = starts.hyper(&mut evaluator, attempt % 4 != 1, &mut batch.stream);
+        if attempt % 4 == 2 {
             // A mirror image finds the twin of a mode that only a sign tells apart.
             start
                 .iter_mut()

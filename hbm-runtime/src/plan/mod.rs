@@ -21,11 +21,13 @@ use crate::density::Density;
 use crate::diagnostics::Diagnostics;
 use crate::random::{Batch, split};
 use crate::sampler::{Chain, Chains, Mode, Mover, column, slowness};
-use crate::{Error, Settings, stream};
+use crate::{Error, Rewrites, Settings, stream};
 
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
 const MOST_SLOWNESS: f64 = 3.7;
 
+/// So few coordinates are within reach of an independence proposal.
+const FEW_COORDINATES: usize = 6;
 /// `min_ess` gives up at this many draws in each chain for each effective draw.
 const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
 
@@ -96,11 +98,24 @@ impl<'a> Planner<'a> {
     }
 
     fn choose_and_run(&mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
+        let block = &self.density.block;
+        if !block.is_unimodal()
+            && !block.has_funnel()
+            && self.density.dimension() <= FEW_COORDINATES
+        {
+            return self.run_unwhitened("they are few, and may have several modes");
+        }
         let starts = Starts::new(self.dataset, &self.density).inside(inside);
+        let blank = (!self.density.block.is_unimodal()).then(|| self.density.clone());
         let mut modes = self.find_modes(&starts)?;
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
         if piloted {
             modes.push(self.pilot_block(&starts, None)?);
+        }
+        if let Some(blank) = blank
+            && laplace::block_has_rival(&self.density, &blank, &modes[0].point, &mut self.batch)
+        {
+            return self.run_unwhitened("they have several modes");
         }
         // NUTS cannot move when nothing is left to move.
         let wants_nuts = self.settings.only_nuts && self.density.dimension() > 0;
@@ -114,6 +129,15 @@ impl<'a> Planner<'a> {
             self.pilot_block(&starts, modes.first())?;
         }
         self.sample_by_nuts(&starts, &modes)
+    }
+
+    /// Moves the block's variables into η, where modes are searched for and chains start apart.
+    fn run_unwhitened(&mut self, reason: &str) -> Result<Outcome, Error> {
+        self.plan
+            .note(format!("The variables with Normal priors are not whitened, because {reason}."));
+        self.density =
+            Density::new(self.dataset, Rewrites { whiten: false, ..self.settings.rewrites });
+        self.choose_and_run(&[])
     }
 
     /// The modes of η, heaviest first; none if the search fails, as it does in a centred funnel.

@@ -57,6 +57,10 @@ impl<'a> Nuts<'a> {
         current.log_density = target.gradient(&current.position, &mut current.slopes);
     }
 
+    pub fn log_density(&self) -> f64 {
+        self.current.log_density
+    }
+
     pub fn point(&mut self) -> &[f64] {
         self.target.metric.to_point(&self.current.position, &mut self.target.point);
         &self.target.point

@@ -76,13 +76,13 @@ impl Problem {
             Self::NonFinite { .. } => {
                 "Look for overflow, division by 0 or `ln` of a negative number, or narrow the priors."
             }
-            Self::Stuck { .. } => {
-                "Refit with `Settings::nuts()` and another `seed`; if it stays, rescale the data."
-            }
+            Self::Stuck { .. } => "Refit with another `seed`; if it stays, rescale the data.",
             Self::Divergences { .. } => {
-                "Refit with `Settings::nuts().target_acceptance(0.999)`, or narrow the scales' priors."
+                "Refit with `.nuts().target_acceptance(0.999)` in the settings. If they stay, write group effects centred, as `Normal(mu, tau)`, or narrow the priors."
             }
-            Self::HeavyWeights { .. } => "Refit with `Settings::nuts()`, which needs no proposal.",
+            Self::HeavyWeights { .. } => {
+                "Refit with `.nuts()` in the settings, which needs no proposal."
+            }
             Self::RHat { .. } => {
                 "Raise `Settings::draws`; if it stays, look for several modes or an unidentified parameter."
             }
@@ -132,7 +132,7 @@ impl fmt::Display for Problem {
             }
             Self::RHat { name, r_hat, count } => {
                 let name = with_others(name, *count);
-                write!(f, "The chains disagree on {name}: R-hat reaches {r_hat:.3}.")
+                write!(f, "The half-chains disagree on {name}: R-hat reaches {r_hat:.3}.")
             }
             Self::LowEss { name, ess, needed, count } => {
                 let (name, ess) = (with_others(name, *count), ess.floor());
