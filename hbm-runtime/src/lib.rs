@@ -1,4 +1,9 @@
 //! Hierarchical Bayesian models, written inline in Rust.
+//!
+//! Write a model with [`hierarchical!`], bind it to data with the generated `Model::new`, and call
+//! [`fit`](BoundModel::fit). The [guard](BoundModel::guard) first decides whether a posterior
+//! exists. A [`Posterior`] gives typed draws and predictions, and through [`Fit`] a [`Summary`], a
+//! [`Health`] verdict and the [`LogEvidence`]. Implement [`Distribution`] for kernels of your own.
 
 #[doc(hidden)]
 pub mod data;

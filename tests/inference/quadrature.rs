@@ -234,3 +234,15 @@ fn student_t_groups_reach_the_neck_of_their_funnel() {
     let draws = posterior.draws().map(|draw| (draw.mu, draw.tau.ln()));
     assert_plane([grid(-18.0, 24.0, 140), grid(-14.0, 6.0, 200)], log_density, draws);
 }
+
+#[test]
+fn a_support_that_moves_with_its_parameter() {
+    hbm_runtime::hierarchical! { top ~ Pareto(1, 2); for i in 1..rows { y[i] ~ Uniform(0, top); } }
+    let posterior = Model::new(Data { y: vec![3.0, 7.5, 0.2] }).unwrap().fit_with(&long()).unwrap();
+    assert!(posterior.health().is_healthy(), "{}", posterior.health());
+    // The posterior is Pareto(7.5, 2 + 3).
+    for level in [0.001f64, 0.1, 0.5, 0.9, 0.999] {
+        let quantile = 7.5 * (1.0 - level).powf(-0.2);
+        Estimate::below(quantile, posterior.draws().map(|draw| draw.top)).assert_near(level, "top");
+    }
+}

@@ -9,7 +9,7 @@ use crate::diagnostics::{HEAVY_TAIL, pareto_k};
 use crate::sampler::{Alternating, Chains, InnerMove, Mode, Proposal, Sweep};
 
 /// In more dimensions than this, no independent proposal is accepted often enough.
-const MOST_HYPERPARAMETERS: usize = 12;
+pub(super) const MOST_HYPERPARAMETERS: usize = 12;
 /// The runs that are tried before NUTS.
 const RUNS: usize = 2;
 const BURN_IN: usize = 12;

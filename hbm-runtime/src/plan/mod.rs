@@ -10,9 +10,11 @@ mod newton;
 mod report;
 mod start;
 mod tuning;
+mod walls;
 
 pub use report::{Plan, Sampler};
 
+use self::independence::MOST_HYPERPARAMETERS;
 pub(crate) use self::laplace::{approximate_block, first_mode};
 pub(crate) use self::newton::{Climber, height};
 pub(crate) use self::start::Starts;
@@ -107,7 +109,12 @@ impl<'a> Planner<'a> {
         }
         let starts = Starts::new(self.dataset, &self.density).inside(inside);
         let blank = (!self.density.block.is_unimodal()).then(|| self.density.clone());
-        let mut modes = self.find_modes(&starts)?;
+        let mut modes = if inside.is_empty() || self.density.dimension() > MOST_HYPERPARAMETERS {
+            self.find_modes(&starts)?
+        } else {
+            let start = starts.best(&self.density, 1, &mut self.batch)?;
+            walls::explore(&self.density, start, &mut self.batch.stream).into_iter().collect()
+        };
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
         if piloted {
             modes.push(self.pilot_block(&starts, None)?);
