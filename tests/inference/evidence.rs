@@ -217,3 +217,15 @@ fn an_estimate_that_cannot_be_trusted_is_an_error() {
         );
     }
 }
+
+#[test]
+fn an_improper_prior_has_no_evidence() {
+    hbm_runtime::hierarchical! { mu ~ Flat; for j in 1..m { y[j] ~ Normal(mu, sigma[j]); } }
+    let zoo::schools::Data { y, sigma } = crate::quadrature::eight_schools();
+    let flat = Model::new(Data { y, sigma }).unwrap().fit().unwrap();
+    let proper =
+        zoo::schools::Model::new(crate::quadrature::eight_schools()).unwrap().fit().unwrap();
+    for refusal in [flat.log_evidence(), proper.log_bayes_factor(&flat)] {
+        assert!(refusal.unwrap_err().to_string().contains("`mu` makes the prior improper"));
+    }
+}

@@ -59,7 +59,6 @@ in_any_units! { no_block:
 
 #[test]
 #[ignore = "long"]
-
 fn twenty_correlated_effects() {
     hbm_runtime::hierarchical! {
         for k in 0..20 { mu[k] ~ Normal(0, 1); tau[k] ~ HalfNormal(1); }

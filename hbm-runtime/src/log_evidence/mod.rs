@@ -8,7 +8,8 @@ use std::fmt;
 use self::bridge::Bridge;
 use self::space::Space;
 use crate::diagnostics::Diagnostics;
-use crate::graph::Role;
+use crate::graph::{Role, Variable};
+use crate::guard::is_improper;
 use crate::{Error, Fit};
 
 /// Proposals are added, four times as many each round, until the standard error is this small.
@@ -99,18 +100,12 @@ impl Fit {
     }
 
     fn require_proper_priors(&self) -> Result<(), Error> {
-        let improper = self.dataset.graph().variables.iter().find_map(|variable| {
-            match variable.scalar_law() {
-                Some(law) if !law.family.proper => {
-                    Some(format!("`{}` has an improper prior", variable.name))
-                }
-                _ => matches!(variable.role, Role::Factor(_))
-                    .then(|| "a `factor` makes the prior improper".to_owned()),
-            }
-        });
-        improper.map_or(Ok(()), |cause| {
-            refuse(format!("{cause}, so the evidence has an arbitrary constant"))
-        })
+        match self.dataset.graph().variables.iter().find(|variable| is_improper(variable)) {
+            Some(Variable { name, .. }) => refuse(format!(
+                "`{name}` makes the prior improper, so the evidence has an arbitrary constant"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Every observed value, with whether it is a count. They are sorted, since two models may name

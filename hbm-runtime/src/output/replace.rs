@@ -30,7 +30,7 @@ pub(super) fn replace_files(
         contents(file, &mut out)?;
         out.into_inner()?.sync_all()
     };
-    for (name, staged) in names.iter().zip(settings.map(names.len(), stage)) {
+    for (name, staged) in names.iter().zip(settings.map(0..names.len(), stage)) {
         staged.map_err(at(&folder.join(name)))?;
     }
     names.iter().try_for_each(|name| {

@@ -44,7 +44,7 @@ impl Planner<'_> {
                 (self.batches(), &self.density, self.settings.max_depth);
             let target = targets.next().unwrap_or(asked);
             let mut chains =
-                Chains::start(batches, self.dataset.width(), self.parallel, |number, batch| {
+                Chains::start(batches, self.dataset.width(), self.settings, |number, batch| {
                     let mode = modes.get(number % modes.len().max(1));
                     let mut chain = begin(density, starts, mode, max_depth, batch)?;
                     chain.warm_up(schedule, target, batch);

@@ -55,7 +55,7 @@ impl Planner<'_> {
         modes: &mut Vec<Mode>,
     ) -> Result<Result<Outcome, Failure>, Error> {
         let (batches, density) = (self.batches(), &self.density);
-        let started = Chains::start(batches, self.dataset.width(), self.parallel, |_, batch| {
+        let started = Chains::start(batches, self.dataset.width(), self.settings, |_, batch| {
             let mut chain = start(density, proposal, sweep, batch)?;
             measure(&mut chain, BURN_IN, batch, |_| {});
             Ok(chain)

@@ -44,7 +44,7 @@ struct Planner<'a> {
     settings: &'a Settings,
     density: Density,
     batch: Batch,
-    parallel: bool,
+
     /// Notes on what was tried and given up.
     plan: Plan,
 }
@@ -58,18 +58,7 @@ pub(crate) fn sample(
 ) -> Result<Outcome, Error> {
     // A Normal approximation cannot see walls, and a start is given in η.
     let settings = &settings.clone().whiten(settings.rewrites.whiten && inside.is_empty());
-    let run = || Planner::new(dataset, settings).sample(inside);
-    match settings.threads {
-        Some(threads @ 2..) => {
-            let pool =
-                rayon::ThreadPoolBuilder::new().num_threads(threads.min(settings.chains)).build();
-            pool.map_err(|error| {
-                Error::Settings(format!("cannot start {threads} threads: {error}"))
-            })?
-            .install(run)
-        }
-        _ => run(),
-    }
+    Planner::new(dataset, settings).sample(inside)
 }
 
 /// The rewritten density, with the block approximated at a mode.
@@ -83,8 +72,8 @@ impl<'a> Planner<'a> {
     fn new(dataset: &'a Dataset, settings: &'a Settings) -> Self {
         let density = Density::new(dataset, settings.rewrites);
         let batch = Batch::new(stream(settings.seed), density.level);
-        let parallel = settings.threads != Some(1) && settings.chains > 1;
-        Self { dataset, settings, density, batch, parallel, plan: Plan::new() }
+
+        Self { dataset, settings, density, batch, plan: Plan::new() }
     }
 
     fn sample(mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::prelude::*;
-
-use crate::Error;
 use crate::random::Batch;
+use crate::{Error, Settings};
 
 /// One chain's draws.
 #[derive(Clone, Debug)]
@@ -55,7 +53,7 @@ pub(crate) trait Mover: Send {
 pub(crate) struct Chains<M> {
     running: Vec<Running<M>>,
     width: usize,
-    parallel: bool,
+    settings: Settings,
     /// Moves from one kept draw to the next.
     pub stride: usize,
     /// Set when a run with a divergence will be discarded, so there is no use in finishing it.
@@ -69,33 +67,26 @@ struct Running<M> {
     transitions: Vec<Transition>,
 }
 
-/// Applies `work` to each item, in order or on the current rayon pool.
-fn each<T: Send, U: Send, E: Send>(
-    parallel: bool,
-    items: impl IntoIterator<Item = T>,
-    work: impl Fn(T) -> Result<U, E> + Sync + Send,
-) -> Result<Vec<U>, E> {
-    let items = items.into_iter();
-    if parallel {
-        items.collect::<Vec<_>>().into_par_iter().map(work).collect()
-    } else {
-        items.map(work).collect()
-    }
-}
-
 impl<M: Mover> Chains<M> {
     /// One chain for each batch. `warm_up` takes the chain's number.
     pub fn start<E: Send>(
         batches: Vec<Batch>,
         width: usize,
-        parallel: bool,
+        settings: &Settings,
         warm_up: impl Fn(usize, &mut Batch) -> Result<M, E> + Sync + Send,
     ) -> Result<Self, E> {
-        let running = each(parallel, batches.into_iter().enumerate(), |(number, mut batch)| {
+        let running = settings.map(batches.into_iter().enumerate(), |(number, mut batch)| {
             let mover = warm_up(number, &mut batch)?;
             Ok(Running { mover, batch, values: Vec::new(), transitions: Vec::new() })
-        })?;
-        Ok(Self { running, width, parallel, stride: 1, stop_at_divergence: false })
+        });
+        let running = running.into_iter().collect::<Result<_, _>>()?;
+        Ok(Self {
+            running,
+            width,
+            settings: settings.clone(),
+            stride: 1,
+            stop_at_divergence: false,
+        })
     }
 
     /// Adds `draws` draws to each chain.
@@ -122,7 +113,7 @@ impl<M: Mover> Chains<M> {
             }
             Ok(())
         };
-        each(self.parallel, &mut self.running, run).map(drop)
+        self.settings.map(&mut self.running, run).into_iter().collect()
     }
 
     /// Runs each chain as long again, and keeps every other draw.

@@ -56,7 +56,7 @@ impl Fit {
     pub fn summary(&self) -> Summary {
         let (dataset, width) = (&*self.dataset, self.dataset.width());
         let diagnostics = Diagnostics::new(self.chains.len(), self.chain_length());
-        let blocks = self.settings.map(width.div_ceil(GATHERED), |block| {
+        let blocks = self.settings.map(0..width.div_ceil(GATHERED), |block| {
             self.rows(&diagnostics, block * GATHERED..width.min((block + 1) * GATHERED))
         });
         let rows: Vec<Row> = blocks.into_iter().flatten().collect();

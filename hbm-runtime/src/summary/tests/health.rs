@@ -130,7 +130,7 @@ fn tiny_fits_are_summarised_and_never_called_healthy() {
 /// The verdict on one variable of AR(1) elements, whose draws are not all kept at once.
 fn health_of_many(elements: usize, length: usize, rho: f64) -> (Health, Vec<Row>) {
     let diagnostics = Diagnostics::new(4, length);
-    let rows = Settings::default().map(elements, |element| {
+    let rows = Settings::default().map(0..elements, |element| {
         let mut rng = stream(element as u64);
         let draws = [(); 4].map(|()| autoregressive(length, rho, &mut rng)).concat();
         let statistics = diagnostics.describe(&draws).unwrap();
