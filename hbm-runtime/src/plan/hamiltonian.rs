@@ -19,7 +19,7 @@ const FROM_FIT: Schedule = Schedule { windows: &[30, 70], last: 60 };
 const FROM_GUESS: Schedule = Schedule { windows: &[10, 15, 25, 50, 100, 200], last: 100 };
 const PILOT: Schedule = Schedule { windows: &[8, 12], last: 6 };
 const PILOT_DEPTH: u32 = 7;
-const SURVEYED_DRAWS: [usize; 3] = [10, 25, 60];
+const SURVEYED_DRAWS: [usize; 3] = [10, 30, 150];
 const LONGEST_STRIDE: usize = 8;
 const USUAL_TARGET: f64 = 0.8;
 /// The acceptance targets after a run with divergences.

@@ -76,7 +76,7 @@ impl Planner<'_> {
                 if density.block.is_linear() {
                     8
                 } else {
-                    16
+                    32
                 }
             }
         };

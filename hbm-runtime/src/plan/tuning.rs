@@ -55,9 +55,9 @@ impl Tuner<'_> {
         // Given z, a low rate means that η and z are tied, and only cheap sweeps can outrun NUTS.
         let least = match inner {
             InnerMove::None => 0.15,
-            _ if !self.density.block.is_linear() => 0.4,
+            InnerMove::Turn(_) if !self.density.block.is_linear() => 0.5,
             InnerMove::Turn(_) => 0.3,
-            InnerMove::Groupwise(_) => 0.2,
+            InnerMove::Groupwise(_) => 0.1,
         };
         if acceptance < least {
             return Err(format!("only {:.0}% of them were accepted", 100.0 * acceptance));
@@ -84,7 +84,10 @@ impl Tuner<'_> {
             survey.visit(&pilot.current.density.block, &mut pilot.current.workspace);
         });
         *steps = pilot.steps().map_or(*steps, |steps| *steps);
-        self.density.block.approximate(&survey);
+        // A nonlinear block comes from a pilot of NUTS, which has seen more than these moves yet have.
+        if self.density.block.is_linear() {
+            self.density.block.approximate(&survey);
+        }
         Ok(whites.into_iter().rev().step_by(length.div_ceil(8)).collect())
     }
 
@@ -113,7 +116,10 @@ impl Tuner<'_> {
             .zip(before)
             .map(|(sum, before)| (sum - before) / (2 * TRIAL) as f64);
         let worst = rates.fold(1.0, f64::min);
-        (groups > 0.5 && worst > 0.15 && jumps > 0.55 * alone).then_some((inner, jumps))
+        // Flow diverges on the curved ridges of a nonlinear block, so less is asked of this there.
+        let leniency = if self.density.block.is_linear() { 1.0 } else { 0.5 };
+        (groups > 0.5 * leniency && worst > 0.15 * leniency && jumps > 0.55 * leniency * alone)
+            .then_some((inner, jumps))
     }
 }
 
@@ -175,7 +181,7 @@ fn jumps_per_draw(density: &Density, acceptance: f64) -> u32 {
     let block = &density.block;
     if !block.exact {
         // Given z, more jumps soon stop helping.
-        return (0.45 / acceptance).ceil() as u32;
+        return (0.45 / acceptance).ceil().min(3.0) as u32;
     }
     let jump = 200 + 2 * density.outer_rows() + block.factorisation_cost();
     let redrawn: usize = density.conjugates.iter().map(|conjugate| conjugate.slots.len()).sum();
