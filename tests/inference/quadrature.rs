@@ -197,7 +197,7 @@ fn twin_modes_among_groups_are_both_found_or_reported() {
         for j in 1..m { a[j] ~ Normal(0, tau); y[j] ~ Normal(root * root + a[j], 1); }
     }
     let model = Model::new(Data { y: (0..20).map(|j| 24.0 + f64::from(j % 3)).collect() }).unwrap();
-    for seed in 0..4 {
+    for seed in 0..12 {
         let posterior = model.fit_with(&Settings::default().seed(seed).draws(300)).unwrap();
         let negative = Estimate::below(0.0, posterior.draws().map(|draw| draw.root)).mean;
         assert!(

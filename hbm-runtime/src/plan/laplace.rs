@@ -150,19 +150,20 @@ fn climb(density: &mut Density, climber: &mut Climber) -> Option<bool> {
     Some(false)
 }
 
-/// Whether the block has another mode given `hyper`, far from its approximation and about as high,
+/// A draw at the block's mode given `hyper`, and one at any other that is far off and about as high,
 /// which chains that all start from that approximation would miss together. `blank` is the same
 /// density before any approximation, so that its z are draws from the prior.
-pub(super) fn block_has_rival(
+pub(super) fn rival_modes(
     density: &Density,
     blank: &Density,
     hyper: &[f64],
     batch: &mut Batch,
-) -> bool {
+) -> Option<[Vec<f64>; 2]> {
     let (mut evaluator, zeros) = (Evaluator::new(density), vec![0.0; density.block.dimension()]);
     let (own_height, mut start) = (height(&mut evaluator, hyper), zeros.clone());
+    let own = evaluator.workspace.values.clone();
     let shared = density.block.arrangement().1;
-    (0..RIVAL_STARTS).any(|attempt| {
+    (0..RIVAL_STARTS).find_map(|attempt| {
         // Every other start mirrors the last, which finds a twin that only signs tell apart.
         if attempt % 2 == 0 {
             batch.normals(&mut start)
@@ -179,8 +180,9 @@ pub(super) fn block_has_rival(
         // A group with two modes of its own is left to the heavy tails of its moves.
         let far =
             |coordinates: &[f64]| coordinates.iter().filter(|z| z.abs() > RIVAL_DISTANCE).count();
-        (far(&white[..shared]) > 0 || 4 * far(&white) > white.len())
-            && evaluator.log_density(&white) > own_height - NEGLIGIBLE_LOG_MASS
+        let is_rival = (far(&white[..shared]) > 0 || 4 * far(&white) > white.len())
+            && evaluator.log_density(&white) > own_height - NEGLIGIBLE_LOG_MASS;
+        is_rival.then(|| [own.clone(), climbed.workspace.values])
     })
 }
 

@@ -19,7 +19,7 @@ pub(crate) use self::laplace::{approximate_block, first_mode};
 pub(crate) use self::newton::{Climber, height};
 pub(crate) use self::start::Starts;
 use crate::data::Dataset;
-use crate::density::Density;
+use crate::density::{Density, Evaluator};
 use crate::diagnostics::Diagnostics;
 use crate::random::{Batch, split};
 use crate::sampler::{Chain, Chains, Mode, Mover, column, slowness};
@@ -45,6 +45,8 @@ struct Planner<'a> {
     density: Density,
     batch: Batch,
 
+    /// Draws in separate modes, if the whitened block turned out to have several.
+    rivals: Vec<Vec<f64>>,
     /// Notes on what was tried and given up.
     plan: Plan,
 }
@@ -73,7 +75,7 @@ impl<'a> Planner<'a> {
         let density = Density::new(dataset, settings.rewrites);
         let batch = Batch::new(stream(settings.seed), density.level);
 
-        Self { dataset, settings, density, batch, plan: Plan::new() }
+        Self { dataset, settings, density, batch, rivals: Vec::new(), plan: Plan::new() }
     }
 
     fn sample(mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
@@ -104,13 +106,16 @@ impl<'a> Planner<'a> {
             let start = starts.best(&self.density, 1, &mut self.batch)?;
             walls::explore(&self.density, start, &mut self.batch.stream).into_iter().collect()
         };
+        self.cover_rivals(&mut modes);
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
         if piloted {
             modes.push(self.pilot_block(&starts, None)?);
         }
         if let Some(blank) = blank
-            && laplace::block_has_rival(&self.density, &blank, &modes[0].point, &mut self.batch)
+            && let Some(rivals) =
+                laplace::rival_modes(&self.density, &blank, &modes[0].point, &mut self.batch)
         {
+            self.rivals = rivals.into();
             return self.run_unwhitened("they have several modes");
         }
         // NUTS cannot move when nothing is left to move.
@@ -134,6 +139,21 @@ impl<'a> Planner<'a> {
         self.density =
             Density::new(self.dataset, Rewrites { whiten: false, ..self.settings.rewrites });
         self.choose_and_run(&[])
+    }
+
+    /// Makes sure that chains start in each rival mode, even if the search found only one.
+    fn cover_rivals(&self, modes: &mut Vec<Mode>) {
+        if self.rivals.is_empty() {
+            return;
+        }
+        let mut evaluator = Evaluator::new(&self.density);
+        let points: Vec<_> = self.rivals.iter().map(|draw| evaluator.set_draw(draw)).collect();
+        for point in &points {
+            laplace::add_mode(&mut evaluator, modes, point);
+        }
+        if modes.len() < points.len() {
+            *modes = points.into_iter().map(|point| Mode { point, ..Mode::default() }).collect();
+        }
     }
 
     /// The modes of η, heaviest first; none if the search fails, as it does in a centred funnel.

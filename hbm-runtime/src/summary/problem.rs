@@ -76,12 +76,14 @@ impl Problem {
             Self::NonFinite { .. } => {
                 "Look for overflow, division by 0 or `ln` of a negative number, or narrow the priors."
             }
-            Self::Stuck { .. } => "Refit with another `seed`; if it stays, rescale the data.",
+            Self::Stuck { .. } => {
+                "Refit with another `Settings::seed`; if it stays, rescale the data."
+            }
             Self::Divergences { .. } => {
-                "Refit with `.nuts().target_acceptance(0.999)` in the settings. If they stay, write group effects centred, as `Normal(mu, tau)`, or narrow the priors."
+                "Refit with `Settings::default().nuts().target_acceptance(0.999)`. If they stay, write group effects centred, as `Normal(mu, tau)`, or narrow the priors."
             }
             Self::HeavyWeights { .. } => {
-                "Refit with `.nuts()` in the settings, which needs no proposal."
+                "Refit with `Settings::default().nuts()`, which needs no proposal."
             }
             Self::RHat { .. } => {
                 "Raise `Settings::draws`; if it stays, look for several modes or an unidentified parameter."
