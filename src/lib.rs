@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../docs/language.md")]
 mod language {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

@@ -1,4 +1,4 @@
-//! For each case of the race: a gradient by hand, as compiled and as rewritten, and a whole fit.
+//! For each case of the race: a gradient by hand, as compiled and as rewritten; the guard; a fit.
 //!
 //! It reads `CASE.csv` from the folder in `RACE_DATA`, or else from `benches/race/data`, which
 //! `benches/race/simulate.py` writes.
@@ -13,7 +13,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use criterion::Criterion;
+use criterion::{BatchSize, Criterion};
 use hbm_runtime::typed::Parameters;
 use hbm_runtime::{BoundModel, Error, Settings, Unconstrained};
 
@@ -57,6 +57,13 @@ fn measure<D: Parameters, M: Deref<Target = BoundModel<D>>>(
     model.with_rewritten(&Settings::default(), |density| {
         time_gradient("gradient rewritten", density)
     })?;
+    group.bench_function("guard", |bencher| {
+        bencher.iter_batched_ref(
+            &bind,
+            |model| model.as_ref().ok().map(|model| model.guard()),
+            BatchSize::LargeInput,
+        );
+    });
     let settings = Settings::default().threads(1);
     group
         .sample_size(10)

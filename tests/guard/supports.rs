@@ -208,3 +208,17 @@ fn an_exact_fit_inside_a_free_width_is_refused() {
     assert_verdict(&verdict(vec![1.0, 1.5]), Finite, &[]);
     crate::assert_refused(&verdict(vec![1.0, 1.0]), &["width"]);
 }
+
+#[test]
+fn a_mixture_of_probabilities_is_a_probability() {
+    let imperfect_test = verdict!({
+        p ~ Beta(1, 1); se ~ Beta(20, 2); sp ~ Beta(50, 1);
+        y ~ Binomial(100, p * se + (1 - sp) * (1 - p));
+    } y: 12);
+    assert_verdict(&imperfect_test, Finite, &[]);
+    let weight_beyond_one = verdict!({
+        p ~ Uniform(0, 2); se ~ Beta(20, 2); sp ~ Beta(50, 1);
+        y ~ Binomial(100, p * se + (1 - sp) * (1 - p));
+    } y: 12);
+    assert_verdict(&weight_beyond_one, Undecided, &[]);
+}

@@ -27,7 +27,6 @@ use crate::{Error, Rewrites, Settings, stream};
 
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
 const MOST_SLOWNESS: f64 = 3.7;
-
 /// So few coordinates are within reach of an independence proposal.
 const FEW_COORDINATES: usize = 6;
 /// `min_ess` gives up at this many draws in each chain for each effective draw.
@@ -44,7 +43,6 @@ struct Planner<'a> {
     settings: &'a Settings,
     density: Density,
     batch: Batch,
-
     /// Draws in separate modes, if the whitened block turned out to have several.
     rivals: Vec<Vec<f64>>,
     /// Notes on what was tried and given up.
@@ -74,7 +72,6 @@ impl<'a> Planner<'a> {
     fn new(dataset: &'a Dataset, settings: &'a Settings) -> Self {
         let density = Density::new(dataset, settings.rewrites);
         let batch = Batch::new(stream(settings.seed), density.level);
-
         Self { dataset, settings, density, batch, rivals: Vec::new(), plan: Plan::new() }
     }
 

@@ -116,7 +116,16 @@ impl<'a> Ranges<'a> {
             },
             Node::Unary(op, a) => done[a].map(|a| a.unary(op)),
             Node::Binary(Binary::Mul, a, b) if a == b => done[a].map(Interval::square),
-            Node::Binary(op, a, b) => done[a].zip(&done[b], |a, b| a.binary(op, b)),
+            Node::Binary(op, a, b) => {
+                let plain = done[a].zip(&done[b], |a, b| a.binary(op, b));
+                let Some([weight, first, second]) = self.mixture(node) else { return plain };
+                let parts = done[first]
+                    .zip(&done[second], Interval::hull)
+                    .zip(&done[weight], |parts, weight| {
+                        (weight.at_least(0.0) && weight.at_most(1.0)).then_some(parts)
+                    });
+                plain.zip(&parts, |plain, parts| parts.map_or(plain, |parts| plain.within(parts)))
+            }
             Node::If(condition, a, b) => {
                 let branches = done[a].zip(&done[b], |a, b| (a, b));
                 done[condition].zip(&branches, |condition, (a, b)| match condition.abs() {
@@ -127,6 +136,27 @@ impl<'a> Ranges<'a> {
             }
             _ => ByRow::one(Interval::UNDEFINED),
         }
+    }
+
+    /// w, a and b, if `node` is w a + (1 − w) b for an unknown w. That lies between a and b, which
+    /// intervals alone cannot see.
+    fn mixture(&self, node: NodeId) -> Option<[NodeId; 3]> {
+        let nodes = self.data.graph().nodes;
+        let both_ways = |node: NodeId, wanted: Binary| match nodes[node] {
+            Node::Binary(op, a, b) if op == wanted => vec![(a, b), (b, a)],
+            _ => Vec::new(),
+        };
+        let is_complement = |node: NodeId, weight: NodeId| {
+            matches!(nodes[node], Node::Binary(Binary::Sub, one, w)
+                if w == weight && matches!(nodes[one], Node::Constant(1.0)))
+        };
+        both_ways(node, Binary::Add).into_iter().find_map(|(left, right)| {
+            both_ways(left, Binary::Mul).into_iter().find_map(|(weight, first)| {
+                let mut others = both_ways(right, Binary::Mul).into_iter();
+                let (_, second) = others.find(|&(other, _)| is_complement(other, weight))?;
+                (!self.data.is_known(weight)).then_some([weight, first, second])
+            })
+        })
     }
 
     /// Where the upper end of a support minus its lower end lies, once common terms have cancelled.

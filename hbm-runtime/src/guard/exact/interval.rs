@@ -165,6 +165,13 @@ impl Interval {
         Self::new(self.lower.least(other.lower), -(-self.upper).least(-other.upper), spread)
     }
 
+    /// This interval, with any end of `other` that is tighter. Both must hold the same quantity.
+    pub fn within(self, other: Self) -> Self {
+        let lower = if other.lower.at > self.lower.at { other.lower } else { self.lower };
+        let upper = if other.upper.at < self.upper.at { other.upper } else { self.upper };
+        Self { lower, upper, ..self }
+    }
+
     pub fn abs(self) -> Self {
         if self.at_least(0.0) || !self.is_defined() {
             self
