@@ -103,3 +103,17 @@ fn twenty_correlated_effects() {
         truth.len()
     );
 }
+
+/// The priors are a million times too narrow, so the search starts where the density is absurdly low.
+#[test]
+fn data_far_beyond_the_scale_of_its_priors() {
+    hbm_runtime::hierarchical! {
+        tau ~ HalfNormal(1); sigma ~ HalfNormal(1);
+        for j in 1..m { a[j] ~ Normal(0, tau); }
+        for i in 1..rows { y[i] ~ Normal(a[group[i]], sigma); }
+    }
+    let rng = &mut stream(5);
+    let (group, y) = (factor(5000, 20, rng), normals(5000, 0.0, 1e6, rng));
+    let posterior = Model::new(Data { group, y }).unwrap().fit().unwrap();
+    assert!(posterior.health().is_healthy(), "{}{}", posterior.plan(), posterior.health());
+}

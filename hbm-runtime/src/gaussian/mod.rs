@@ -264,12 +264,14 @@ impl Block {
         if self.members.is_empty() {
             return 0.0;
         }
-        if self.rounding_error(state) > WORST_ROUNDING {
+        let peak = self.layout.arrow.peak(state);
+        // A density that is low by far more than its error makes no false peak, and a search needs it.
+        if self.rounding_error(state) > WORST_ROUNDING.max(-1e-6 * peak) {
             return f64::NEG_INFINITY;
         }
         let of_noise =
             self.noise.as_ref().map_or(0.0, |_| 0.5 * self.observations * state.weight.ln());
-        self.likelihood_constant + of_noise + self.layout.arrow.peak(state)
+        self.likelihood_constant + of_noise + peak
     }
 
     /// About how far rounding may move `marginal`.
