@@ -43,7 +43,7 @@ impl Emitter<'_> {
             let element = self.element_type(id);
             quote!(__typed::column_kind::<#element>())
         };
-        quote!(__graph::Column { name: #name, shape: #shape, kind: #kind })
+        quote!(__graph::Column { name: #name, shape: #shape, kind: #kind, source: __graph::Source::Given })
     }
 
     fn variable(&self, variable: &Variable, formulas: &[Formula]) -> TokenStream {
@@ -95,7 +95,7 @@ fn plate(Plate { name, kind, .. }: &Plate) -> TokenStream {
         }
         PlateKind::Labelled => quote!(Labelled),
     };
-    quote!(__graph::Plate { name: #name, kind: __graph::PlateKind::#kind })
+    quote!(__graph::Plate { name: #name, kind: __graph::PlateKind::#kind, key: &[] })
 }
 
 fn formula(formula: &Formula) -> TokenStream {
@@ -109,7 +109,7 @@ fn formula(formula: &Formula) -> TokenStream {
         None => quote!(None),
     };
     let (node, inputs) = (number(formula.node), numbers(&formula.inputs));
-    quote!(__graph::Formula { node: #node, inputs: #inputs, code: ::core::option::Option::#code })
+    quote!(__graph::Formula { node: #node, inputs: #inputs, code: ::core::option::Option::#code, sums: &[] })
 }
 
 fn node(node: &Node) -> TokenStream {

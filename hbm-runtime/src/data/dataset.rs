@@ -201,7 +201,7 @@ pub(super) fn first_number(graph: &Graph, plate: PlateId) -> usize {
         PlateKind::Numbered { first }
         | PlateKind::Ragged { first, .. }
         | PlateKind::Fixed { first, .. } => first,
-        PlateKind::Labelled => 1,
+        PlateKind::Labelled | PlateKind::Subset { .. } => 1,
     }
 }
 

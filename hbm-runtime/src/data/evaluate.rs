@@ -48,6 +48,7 @@ impl Dataset {
     fn members(&self, shape: &[PlateId], index: Index) -> Result<Vec<u32>, Overrun> {
         Ok(match index {
             Index::Loop(depth) => self.loop_members(shape, depth),
+            Index::Summed => unreachable!("binding writes sums out"),
             Index::At(position) => vec![position as u32; self.rows(shape)],
             Index::Factor(column, indices) => {
                 let (own, members) =
@@ -138,6 +139,11 @@ impl Dataset {
             Node::If(condition, a, b) => {
                 rows.map(|row| If::value(at(condition, row), at(a, row), at(b, row))).collect()
             }
+            Node::Call(function, arguments) => {
+                let of_row = |row| arguments.iter().map(|&a| at(a, row)).collect::<Vec<_>>();
+                rows.map(|row| (function.value)(&of_row(row))).collect()
+            }
+            Node::Sum(..) => unreachable!("binding writes sums out"),
             Node::Latent(..) => unreachable!("only parameter-free nodes are evaluated"),
         }
     }

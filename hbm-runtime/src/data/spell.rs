@@ -32,6 +32,11 @@ fn spell_within(graph: &Graph, node: NodeId, binding: u8, depth: usize) -> Strin
             }
             None => format!("{}({}, {})", function_name(op), operand(a, 0), operand(b, 0)),
         },
+        Node::Call(function, arguments) => {
+            let arguments: Vec<_> = arguments.iter().map(|&a| operand(a, 0)).collect();
+            format!("{}({})", function.name, arguments.join(", "))
+        }
+        Node::Sum(_, term) => format!("sum({})", operand(term, 0)),
         Node::If(condition, a, b) => {
             format!(
                 "if {} {{ {} }} else {{ {} }}",
@@ -48,7 +53,7 @@ fn indexed(graph: &Graph, name: &str, indices: &[Index]) -> String {
         Index::Factor(column, inner) => {
             format!("{text}[{}]", indexed(graph, graph.columns[column].name, inner))
         }
-        Index::Loop(_) | Index::At(_) => text,
+        Index::Loop(_) | Index::At(_) | Index::Summed => text,
     })
 }
 

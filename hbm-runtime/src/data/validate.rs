@@ -17,7 +17,9 @@ pub(super) fn statements(data: &Dataset) -> Result<(), DataError> {
             statement.finite_where_used(formula.node, &nodes)?;
         }
         match &variable.role {
-            Role::Latent(Law::Scalar(law)) | Role::Observed(_, law) => statement.arguments(law)?,
+            Role::Latent(Law::Scalar(law)) | Role::Observed(_, law) | Role::Predicted(law) => {
+                statement.arguments(law)?
+            }
             Role::Latent(Law::MvNormal { sd, .. }) => {
                 statement.in_domain(sd.node, Domain::Positive, "sd", "MvNormal")?;
             }
@@ -29,7 +31,7 @@ pub(super) fn statements(data: &Dataset) -> Result<(), DataError> {
                     "Lkj",
                 )?;
             }
-            Role::Derived(_) | Role::Factor(_) => {}
+            Role::Latent(_) | Role::ObservedVector(..) | Role::Derived(_) | Role::Factor(_) => {}
         }
     }
     Ok(())

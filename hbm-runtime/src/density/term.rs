@@ -51,7 +51,9 @@ impl Term {
                 (law.family, law.arguments, Input::data(dataset.column(*column)).into())
             }
             Role::Factor(formula) => (Family::of::<LogFactor, 0>(), &[][..], bind(formula)),
-            Role::Latent(_) | Role::Derived(_) => return None,
+            Role::Latent(_) | Role::ObservedVector(..) | Role::Predicted(_) | Role::Derived(_) => {
+                return None;
+            }
         };
         let operands = arguments.iter().map(bind).chain([value]).collect();
         Some(Self::new(family, operands, dataset.rows(variable.shape)))

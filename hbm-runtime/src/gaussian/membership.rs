@@ -106,7 +106,7 @@ pub(crate) fn gaussian_variables(dataset: &Dataset) -> Vec<VariableId> {
         let formulas = variable.formulas();
         for (k, &formula) in formulas.iter().enumerate() {
             let outside = match &variable.role {
-                Role::Derived(_) => Vec::new(),
+                Role::Derived(_) | Role::Predicted(_) => Vec::new(),
                 Role::Observed(_, law)
                     if law.family.domains[k] == Domain::Real || varies_by_row(graph, formula) =>
                 {

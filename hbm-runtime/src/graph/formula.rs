@@ -16,6 +16,17 @@ pub struct Formula {
     pub inputs: &'static [NodeId],
     /// None if `node` is itself the only input: a bare parameter, or free of parameters.
     pub code: Option<Code>,
+    /// The term of each input that is a [`Node::Sum`](super::Node::Sum) of parameters, in order.
+    pub sums: &'static [Formula],
+}
+
+/// A differentiable function of the user's. Its derivatives are in each formula's code.
+#[derive(Clone, Copy, Debug)]
+pub struct Function {
+    /// Its path, as the model spells it.
+    pub name: &'static str,
+    /// Its value.
+    pub value: fn(&[f64]) -> f64,
 }
 
 /// Straight-line code for an expression of `N` inputs. Both methods must be `#[inline(always)]`.

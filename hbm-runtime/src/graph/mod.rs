@@ -4,9 +4,11 @@
 //! reads the graph sees the model's structure and not its spelling.
 
 mod formula;
+mod law;
 
-pub use formula::{Code, Expression, Formula};
+pub use formula::{Code, Expression, Formula, Function};
 pub(crate) use formula::{Columns, load_row};
+pub use law::{Field, Law, Scalar};
 
 pub use crate::distributions::family::Family;
 pub use crate::math::ops::{Binary, Unary};
@@ -29,7 +31,7 @@ pub type Shape = &'static [PlateId];
 pub struct Graph {
     /// Every plate.
     pub plates: &'static [Plate],
-    /// The fields of `Data`, in order.
+    /// The fields of `Data`, in order, and then the columns that binding computes.
     pub columns: &'static [Column],
     /// Every statement, in the order written, so each reads only earlier ones.
     pub variables: &'static [Variable],
@@ -46,6 +48,8 @@ pub struct Plate {
     pub name: &'static str,
     /// Where its members come from.
     pub kind: PlateKind,
+    /// The table's columns whose labels together name a member, if that takes several.
+    pub key: &'static [&'static str],
 }
 
 /// Where a plate's members come from.
@@ -74,9 +78,19 @@ pub enum PlateKind {
     },
     /// `county`: the labels in the data.
     Labelled,
+    /// Some rows of a statement, in their order; perhaps none. It is always a whole shape.
+    ///
+    /// The macro splits a statement whose rows differ in kind, such as present and missing ones,
+    /// into a statement on each subset. These reach the first one's plates through computed columns.
+    Subset {
+        /// The shape whose rows it picks from.
+        of: Shape,
+        /// A node that is free of parameters, is read in that shape, and is not 0 on those rows.
+        when: NodeId,
+    },
 }
 
-/// One field of `Data`.
+/// One field of `Data`, or a column that binding computes.
 #[derive(Debug)]
 pub struct Column {
     /// Its name in the model and in a table's header.
@@ -85,6 +99,26 @@ pub struct Column {
     pub shape: Shape,
     /// What it holds.
     pub kind: ColumnKind,
+    /// Where its values come from.
+    pub source: Source,
+}
+
+/// Where a column's values come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A field of `Data`.
+    Given,
+    /// A field of `Data` whose elements are `Option`s. A missing one is never read.
+    Optional,
+    /// 1 where this optional column is missing, and 0 elsewhere. It has that column's shape.
+    Missing(ColumnId),
+    /// On a subset: the values of this column, whose shape is the one that the subset is of.
+    Picked(ColumnId),
+    /// On a subset: a factor that names each row's member of the plate at this depth of `of`.
+    Member(usize),
+    /// On the shape that a subset is of: a factor that names each row's member of the subset.
+    /// Rows outside the subset hold 0, which may be no member, and an `If` keeps them from being used.
+    Rank,
 }
 
 /// What a column holds.
@@ -112,48 +146,20 @@ pub struct Variable {
 /// What defines a variable.
 #[derive(Debug)]
 pub enum Role {
-    /// A continuous parameter.
+    /// A parameter. A discrete one has a few values, and is summed out and then redrawn.
     Latent(Law),
-    /// An observation, whose values are a column of the same shape.
+    /// An observation, whose values are a column of the same shape. If that is a factor, as it may
+    /// be for a category, a value is its member's position plus the plate's `first`.
     Observed(ColumnId, Scalar),
+    /// Observed vectors along the shape's last plate: `MvNormal`, `MvStudentT`, `Dirichlet` or
+    /// `Multinomial`.
+    ObservedVector(ColumnId, Law),
+    /// Missing observations that nothing reads. They have slots, and are drawn given each draw.
+    Predicted(Scalar),
     /// A `let` that depends on a parameter, which is reported with the draws.
     Derived(Formula),
     /// A term added to the log prior, once for each row.
     Factor(Formula),
-}
-
-/// The prior of a parameter.
-#[derive(Debug)]
-pub enum Law {
-    /// Independent across rows.
-    Scalar(Scalar),
-    /// Jointly Normal along the shape's last plate, which is fixed.
-    MvNormal {
-        /// Each row's mean.
-        mean: Formula,
-        /// Each row's standard deviation.
-        sd: Formula,
-        /// An [`Law::Lkj`] variable on that plate.
-        correlation: VariableId,
-    },
-    /// A correlation matrix. The variable's shape is one fixed plate, twice.
-    Lkj {
-        /// The shape parameter, which is data or a constant, and is read with an empty shape.
-        shape: NodeId,
-    },
-}
-
-/// A univariate distribution applied to arguments.
-///
-/// The macro writes each model in one canonical form: `Bernoulli(p)` is `Binomial(1, p)`,
-/// `Binomial(n, inv_logit(e))` is `BinomialLogit(n, e)`, and `Poisson(t * exp(e))` is
-/// `PoissonLog(t, e)`, where t is free of parameters and e is not.
-#[derive(Debug)]
-pub struct Scalar {
-    /// The distribution.
-    pub family: Family,
-    /// One formula for each of its arguments.
-    pub arguments: &'static [Formula],
 }
 
 /// An expression, which has one value for each row of the statement that it is read in.
@@ -173,8 +179,13 @@ pub enum Node {
     Unary(Unary, NodeId),
     /// An operation on two nodes.
     Binary(Binary, NodeId, NodeId),
-    /// A condition, which is free of parameters, and its two branches.
+    /// A condition, which reads no continuous parameter, and its two branches.
     If(NodeId, NodeId, NodeId),
+    /// A function of the user's, applied to nodes.
+    Call(Function, &'static [NodeId]),
+    /// The sum of a node over a plate whose size comes from the data. It has no such sum inside.
+    /// Binding writes it out, so a dataset's graph has none.
+    Sum(PlateId, NodeId),
 }
 
 /// Picks one member of a plate, for each row of a statement.
@@ -182,22 +193,25 @@ pub enum Node {
 pub enum Index {
     /// The row's own member of the plate at this depth of the statement's shape.
     Loop(usize),
-    /// The member at this position of a fixed plate, from 0.
+    /// The member at this position, from 0.
     At(usize),
     /// The member that a factor column names.
     Factor(ColumnId, &'static [Index]),
+    /// Each member in turn, inside a [`Node::Sum`].
+    Summed,
 }
 
 impl Node {
     /// The nodes that this one is computed from.
     pub fn operands(&self) -> impl Iterator<Item = NodeId> + use<> {
         let (operands, count) = match *self {
-            Node::Unary(_, a) => ([a, 0, 0], 1),
+            Node::Unary(_, a) | Node::Sum(_, a) => ([a, 0, 0], 1),
             Node::Binary(_, a, b) => ([a, b, 0], 2),
             Node::If(condition, then, otherwise) => ([condition, then, otherwise], 3),
             _ => ([0; 3], 0),
         };
-        operands.into_iter().take(count)
+        let arguments = if let Node::Call(_, arguments) = *self { arguments } else { &[] };
+        operands.into_iter().take(count).chain(arguments.iter().copied())
     }
 }
 
@@ -213,11 +227,8 @@ impl Variable {
     /// Every formula in its statement.
     pub fn formulas(&self) -> Vec<&Formula> {
         match &self.role {
-            Role::Latent(Law::Scalar(law)) | Role::Observed(_, law) => {
-                law.arguments.iter().collect()
-            }
-            Role::Latent(Law::MvNormal { mean, sd, .. }) => vec![mean, sd],
-            Role::Latent(Law::Lkj { .. }) => Vec::new(),
+            Role::Latent(law) | Role::ObservedVector(_, law) => law.formulas(),
+            Role::Observed(_, law) | Role::Predicted(law) => law.arguments.iter().collect(),
             Role::Derived(formula) | Role::Factor(formula) => vec![formula],
         }
     }

@@ -18,10 +18,15 @@ const FLAT: Scalar = Scalar { family: Family::of::<Flat, 0>(), arguments: &[] };
 /// A draw is `mu`, then `theta` by group, then the 2×2 `omega`, and then the derived `twice`.
 static GRAPH: Graph = Graph {
     plates: &[
-        Plate { name: "group", kind: PlateKind::Labelled },
-        Plate { name: "0..2", kind: PlateKind::Fixed { first: 0, size: 2, labels: &[] } },
+        Plate { name: "group", kind: PlateKind::Labelled, key: &[] },
+        Plate { name: "0..2", kind: PlateKind::Fixed { first: 0, size: 2, labels: &[] }, key: &[] },
     ],
-    columns: &[Column { name: "y", shape: &[0], kind: ColumnKind::Real }],
+    columns: &[Column {
+        name: "y",
+        shape: &[0],
+        kind: ColumnKind::Real,
+        source: crate::graph::Source::Given,
+    }],
     variables: &[
         Variable { name: "mu", shape: &[], role: Role::Latent(Law::Scalar(FLAT)) },
         Variable { name: "theta", shape: &[0], role: Role::Latent(Law::Scalar(FLAT)) },
@@ -30,7 +35,7 @@ static GRAPH: Graph = Graph {
         Variable {
             name: "twice",
             shape: &[],
-            role: Role::Derived(Formula { node: 2, inputs: &[1], code: None }),
+            role: Role::Derived(Formula { node: 2, inputs: &[1], code: None, sums: &[] }),
         },
     ],
     nodes: &[Node::Constant(2.0), Node::Latent(0, &[]), Node::Binary(Binary::Mul, 0, 1)],
