@@ -1,0 +1,1 @@
+//! Fits of models that use the whole language. They take long to compile, so `.ci/run` runs them.
