@@ -40,7 +40,7 @@ mod unconstrained;
 
 pub use data::{ByLabel, DataError, DataErrorKind, Key, Label};
 pub use diagnostics::Statistics;
-pub use distributions::{Bound, Distribution, Domain, End, Support};
+pub use distributions::{Bound, Cumulative, Distribution, Domain, End, Support};
 pub use error::Error;
 pub use fit::Fit;
 pub use guard::{Evidence, Grade, Verdict};

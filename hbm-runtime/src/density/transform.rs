@@ -25,6 +25,7 @@ impl Transform {
         let [lower, upper] = variable.scalar_law().map_or([None, None], |law| {
             [law.family.support.lower, law.family.support.upper].map(|end| match end {
                 End::Unbounded => None,
+                End::Tightest(_) => unimplemented!("an end that is the tightest of several"),
                 End::At(end) => Some(Input::Fixed(end).into()),
                 End::Argument(k) => Some(Operand::bind(dataset, variable.shape, &law.arguments[k])),
             })

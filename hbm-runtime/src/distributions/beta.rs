@@ -1,10 +1,12 @@
 //! The Beta distribution.
 
+use super::cumulative::both_tails;
 use super::family::compiled_here;
-use super::gamma::ln_standard_gamma;
-use super::{Distribution, Domain, Support, Tails};
+use super::gamma::{ln_standard_gamma, peak};
+use super::partials::{log_density_from_partials, padded};
+use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Real, ln_rising};
+use crate::math::{Real, Share, beta_tails, deviance, ln_quotient};
 
 /// `Beta(a, b)`.
 pub struct Beta;
@@ -22,15 +24,37 @@ impl Distribution<2> for Beta {
     const SUPPORT: Support = Support::UNIT;
     const DOMAINS: [Domain; 2] = [Domain::Positive; 2];
     const ARGUMENTS: [&'static str; 2] = ["first shape", "second shape"];
+    const OFTEN_SHARED: u32 = 0b11;
 
     compiled_here!(Beta, 2);
+    log_density_from_partials!(2);
 
     #[inline(always)]
-    fn log_density<R: Real>(x: R, [a, b]: [R; 2]) -> R {
-        let (smaller, larger) = (a.if_less(b, a, b), a.if_less(b, b, a));
-        ln_rising(larger, smaller) - smaller.ln_gamma()
-            + (a - 1.0).times_or_zero(x.ln())
-            + (b - 1.0).times_or_zero((-x).ln_1p())
+    fn shared<R: Real>(like: R, [a, b]: [R; 2], wanted: u32) -> Shared<R> {
+        let (total, varies) = (a + b, wanted & 0b11 != 0);
+        let (of_a, of_b, of_total) = (peak(a, varies), peak(b, varies), peak(total, varies));
+        let (by_a, by_b) = (of_a.slope - of_total.slope, of_b.slope - of_total.slope);
+        let peak = of_a.value + of_b.value - of_total.value;
+        padded(like, [peak, by_a, by_b, ln_quotient(total, a), ln_quotient(total, b)])
+    }
+
+    #[inline(always)]
+    fn partials<R: Real>(x: R, [a, b]: [R; 2], shared: Shared<R>, _: u32) -> Partials<R, 2> {
+        let ([peak, by_a, by_b, over_a, over_b, ..], share) = (shared, Share::of(x));
+        let (Share { q, ln_p, ln_q, .. }, excess) = (share, share.excess(a, b));
+        let (of_a, of_b) =
+            (deviance(a, excess, ln_p + over_a), deviance(b, -excess, ln_q + over_b));
+        let inside = peak - (of_a.value + ln_p) - (of_b.value + ln_q);
+        // The density is finite at an end only if its shape there is 1, and is then the other shape.
+        let at_end = (a - 1.0).times_or_zero(ln_p)
+            + (b - 1.0).times_or_zero(ln_q)
+            + (over_a - over_b) * (q - x);
+        let spread = x * q;
+        Partials {
+            value: spread.if_equal(x.constant(0.0), at_end, inside),
+            by_x: -share.excess(a - 1.0, b - 1.0) / spread,
+            by: [by_a + of_a.ln_ratio, by_b + of_b.ln_ratio],
+        }
     }
 
     fn sample([a, b]: [f64; 2], rng: &mut Stream) -> f64 {
@@ -40,4 +64,11 @@ impl Distribution<2> for Beta {
     fn tails([a, _]: [f64; 2]) -> Option<Tails> {
         Some(Tails { at_zero: a, at_infinity: f64::NEG_INFINITY })
     }
+}
+
+impl Cumulative<2> for Beta {
+    both_tails!(2, |x, [a, b]| {
+        let share = Share::of(x);
+        beta_tails(a, b, share, share.excess(a, b))
+    });
 }

@@ -1,11 +1,13 @@
-//! Correlation matrices, and the Normal vectors that they correlate.
+//! Correlation matrices, and the Normal and Student-t vectors that they correlate.
 
 use std::array::from_fn;
 use std::f64::consts::LN_2;
 
+use super::checked::outside_domain;
+use super::gamma::ln_standard_gamma;
 use super::{Beta, Distribution, Domain, Normal, draw};
-use crate::math::dense::{cholesky, solve_lower};
-use crate::math::{Real, ln_rising};
+use crate::math::dense::{cholesky, dot, solve_lower};
+use crate::math::{LN_SQRT_2PI, ln_1p_square, ln_beta_peak, ln_rising};
 use crate::{Error, Stream};
 
 /// `Lkj(shape)`: a correlation matrix with density proportional to its determinant to the power
@@ -26,7 +28,7 @@ impl Lkj {
     /// One correlation matrix.
     pub fn sample<const K: usize>(shape: f64, rng: &mut Stream) -> Result<[[f64; K]; K], Error> {
         if !Domain::Positive.contains(shape) {
-            let reason = format!("its shape must be positive, but is {shape}");
+            let reason = outside_domain("shape", Domain::Positive, shape);
             return Err(Error::Draw { distribution: "Lkj", reason });
         }
         let mut lower = [[0.0; K]; K];
@@ -51,7 +53,7 @@ impl Lkj {
     pub(crate) fn log_constant(size: usize, shape: f64) -> f64 {
         let of_column = |column| {
             let a = Self::partial_shape(size, column, shape);
-            let of_one = ln_rising(a, a) - Real::ln_gamma(a) - (2.0 * a - 1.0) * LN_2;
+            let of_one = ln_beta_peak(a, a) + LN_2;
             (size - 1 - column) as f64 * of_one
         };
         (0..size.saturating_sub(1)).map(of_column).sum()
@@ -86,16 +88,8 @@ impl MvNormal {
         correlation: &[[f64; K]; K],
         rng: &mut Stream,
     ) -> Result<[f64; K], Error> {
-        let invalid =
-            |reason: &str| Error::Draw { distribution: "MvNormal", reason: reason.into() };
-        let lower = factor(correlation.as_flattened(), K)
-            .ok_or_else(|| invalid("its third argument is not a correlation matrix"))?;
-        if !(0..K).all(|k| mean[k].is_finite() && Normal::DOMAINS[1].contains(sd[k])) {
-            return Err(invalid("its means must be finite, and its sds positive"));
-        }
-        let noise: [f64; K] = from_fn(|_| Normal::sample([0.0, 1.0], rng));
-        let mixed = |i: usize| (0..=i).map(|k| lower[i * K + k] * noise[k]).sum::<f64>();
-        Ok(from_fn(|i| mean[i] + sd[i] * mixed(i)))
+        let spread = sample_spread("MvNormal", mean, sd, correlation, rng)?;
+        Ok(from_fn(|k| mean[k] + spread[k]))
     }
 
     /// Takes the correlation's Cholesky factor, and leaves the independent innovations in `noise`.
@@ -106,21 +100,94 @@ impl MvNormal {
         lower: &[f64],
         noise: &mut [f64],
     ) -> f64 {
-        let size = noise.len();
-        if !sd.iter().all(|&sd| sd > 0.0) {
-            return f64::NEG_INFINITY;
-        }
-        for k in 0..size {
-            noise[k] = (x[k] - mean[k]) / sd[k];
-        }
-        solve_lower(lower, noise);
-        let given_earlier = |k: usize| {
-            let sd = sd[k] * lower[k * size + k];
-            Normal::log_density(noise[k] * sd, [0.0, sd])
-        };
+        let peak = whiten(x, mean, sd, lower, noise);
         // `max` turns NaN into −∞.
-        (0..size).map(given_earlier).sum::<f64>().max(f64::NEG_INFINITY)
+        (peak - 0.5 * dot(noise, noise)).max(f64::NEG_INFINITY)
     }
+}
+
+/// `MvStudentT(df, location, scale, correlation)`: a Normal vector over the root of one Gamma draw.
+pub struct MvStudentT;
+
+impl MvStudentT {
+    /// The log density, or −∞ if an argument is invalid.
+    pub fn log_density<const K: usize>(
+        x: &[f64; K],
+        df: f64,
+        location: &[f64; K],
+        scale: &[f64; K],
+        correlation: &[[f64; K]; K],
+    ) -> f64 {
+        factor(correlation.as_flattened(), K).map_or(f64::NEG_INFINITY, |lower| {
+            Self::log_density_of_factor(x, df, location, scale, &lower, &mut [0.0; K])
+        })
+    }
+
+    /// One vector.
+    pub fn sample<const K: usize>(
+        df: f64,
+        location: &[f64; K],
+        scale: &[f64; K],
+        correlation: &[[f64; K]; K],
+        rng: &mut Stream,
+    ) -> Result<[f64; K], Error> {
+        if !Domain::Positive.contains(df) {
+            let reason = outside_domain("df", Domain::Positive, df);
+            return Err(Error::Draw { distribution: "MvStudentT", reason });
+        }
+        let spread = sample_spread("MvStudentT", location, scale, correlation, rng)?;
+        let stretch = (0.5 * ((df / 2.0).ln() - ln_standard_gamma(df / 2.0, rng))).exp();
+        Ok(from_fn(|k| (location[k] + spread[k] * stretch).clamp(f64::MIN, f64::MAX)))
+    }
+
+    /// Takes the correlation's Cholesky factor, and leaves the uncorrelated innovations in `noise`.
+    pub(crate) fn log_density_of_factor(
+        x: &[f64],
+        df: f64,
+        location: &[f64],
+        scale: &[f64],
+        lower: &[f64],
+        noise: &mut [f64],
+    ) -> f64 {
+        let peak = whiten(x, location, scale, lower, noise);
+        let (half_df, half_size) = (df / 2.0, noise.len() as f64 / 2.0);
+        let distance = noise.iter().fold(0.0, |length: f64, &z| length.hypot(z));
+        let log = peak + (ln_rising(half_df, half_size) - half_size * half_df.ln())
+            - (half_df + half_size) * ln_1p_square(distance / df.sqrt());
+        log.max(f64::NEG_INFINITY)
+    }
+}
+
+/// Writes the innovations to `noise`, and returns a Normal's greatest log density at these scales.
+/// That is NaN or −∞ if a scale is invalid.
+fn whiten(x: &[f64], mean: &[f64], sd: &[f64], lower: &[f64], noise: &mut [f64]) -> f64 {
+    let size = noise.len();
+    if !sd.iter().all(|&sd| sd > 0.0) {
+        return f64::NEG_INFINITY;
+    }
+    for k in 0..size {
+        noise[k] = (x[k] - mean[k]) / sd[k];
+    }
+    solve_lower(lower, noise);
+    -(0..size).map(|k| (sd[k] * lower[k * size + k]).ln() + LN_SQRT_2PI).sum::<f64>()
+}
+
+/// A Normal vector about 0, or why `distribution` has none.
+fn sample_spread<const K: usize>(
+    distribution: &'static str,
+    location: &[f64; K],
+    scale: &[f64; K],
+    correlation: &[[f64; K]; K],
+    rng: &mut Stream,
+) -> Result<[f64; K], Error> {
+    let invalid = |reason: &str| Error::Draw { distribution, reason: reason.into() };
+    let lower = factor(correlation.as_flattened(), K)
+        .ok_or_else(|| invalid("its last argument is not a correlation matrix"))?;
+    if !(0..K).all(|k| location[k].is_finite() && Domain::Positive.contains(scale[k])) {
+        return Err(invalid("its locations must be finite, and its scales positive"));
+    }
+    let noise: [f64; K] = from_fn(|_| Normal::sample([0.0, 1.0], rng));
+    Ok(from_fn(|i| scale[i] * dot(&lower[i * K..][..=i], &noise)))
 }
 
 /// The Cholesky factor of `correlation`, if that is a correlation matrix.

@@ -1,8 +1,10 @@
 //! The trait that defines a univariate distribution.
 
-use super::{Domain, Support};
+use super::checked::short_name;
+use super::partials::padded;
+use super::{Domain, Form, Partials, Shared, Support};
 use crate::Stream;
-use crate::math::{Dual, Real};
+use crate::math::Real;
 
 /// A univariate distribution of `N` arguments. Implement it to use a type of your own after `~`.
 ///
@@ -32,7 +34,7 @@ use crate::math::{Dual, Real};
     label = "not a distribution of {N} argument(s)",
     note = "implement `hbm_runtime::Distribution<{N}>` for `{Self}`"
 )]
-pub trait Distribution<const N: usize>: 'static {
+pub trait Distribution<const N: usize>: Sized + 'static {
     /// `f64` for a density, or `u64` for a mass function on counts.
     type Value: Value;
 
@@ -52,9 +54,13 @@ pub trait Distribution<const N: usize>: 'static {
     /// Whether the density integrates to 1.
     const PROPER: bool = true;
 
-    /// A bit for each argument that is often the same on every row, a case that is compiled apart.
+    /// A bit for each argument that is often the same on every row: those that `shared` reads.
     #[doc(hidden)]
     const OFTEN_SHARED: u32 = 0;
+
+    /// Which combinator it is, and of what.
+    #[doc(hidden)]
+    const FORM: Form = Form::Plain;
 
     /// Its family, if this crate has compiled that already.
     #[doc(hidden)]
@@ -73,77 +79,57 @@ pub trait Distribution<const N: usize>: 'static {
         None
     }
 
+    /// The exponent [`Tails::at_infinity`], if it is known. A distribution on the whole line that
+    /// states it also says that its density is positive and finite everywhere.
+    #[doc(hidden)]
+    fn decay(arguments: [f64; N]) -> Option<f64> {
+        Self::tails(arguments).map(|tails| tails.at_infinity)
+    }
+
+    /// What messages call it.
+    #[doc(hidden)]
+    fn name() -> &'static str {
+        short_name::<Self>()
+    }
+
+    /// Why there is nothing to draw, although each argument is in its domain.
+    #[doc(hidden)]
+    fn refusal(_arguments: [f64; N]) -> Option<String> {
+        None
+    }
+
     /// The part of the log density that [`partials`](Self::partials) leaves out, so that it is
     /// computed only once. It may depend on a count `x` and on arguments that are always data.
+    /// A mass function's is 0 at a count of 0.
     #[doc(hidden)]
     #[inline(always)]
     fn log_constant<R: Real>(x: R, _arguments: [R; N]) -> R {
         x.constant(0.0)
     }
 
-    /// Another part that it leaves out, though not of the derivatives: one that depends only on the
-    /// arguments that are often shared.
+    /// What `partials` needs of the arguments that are often shared, and of no others.
     #[doc(hidden)]
     #[inline(always)]
-    fn log_shared<R: Real>(like: R, _arguments: [R; N]) -> R {
-        like.constant(0.0)
+    fn shared<R: Real>(like: R, _arguments: [R; N], _wanted: u32) -> Shared<R> {
+        padded(like, [])
     }
 
     /// The rest of the log density, and at least the derivatives whose bits are set in `wanted`:
     /// bit k for argument k, and bit `N` for `x`. Overriding it only saves time.
     #[doc(hidden)]
     #[inline(always)]
-    fn partials<R: Real>(x: R, arguments: [R; N], wanted: u32) -> Partials<R, N> {
+    fn partials<R: Real>(x: R, arguments: [R; N], _: Shared<R>, wanted: u32) -> Partials<R, N> {
         if wanted == 0 {
-            return Partials { value: Self::log_density(x, arguments), by_x: x, by: arguments };
+            return Partials::flat(Self::log_density(x, arguments));
         }
-        let mut partials = Partials { value: x, by_x: x, by: arguments };
-        for direction in 0..=N {
-            if wanted >> direction & 1 == 0 {
-                continue;
-            }
-            let (x, arguments) = towards(direction, x, arguments);
-            let Dual { value, slope } = Self::log_density(x, arguments);
-            partials.value = value;
-            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) = slope;
-        }
-        partials
+        Partials::by_duals(
+            x,
+            arguments,
+            wanted,
+            #[inline(always)]
+            |x, arguments| Self::log_density(x, arguments),
+        )
     }
-}
-
-/// Duals that differentiate by the argument at `direction`, or by `x` if that is `N`.
-#[inline(always)]
-pub(super) fn towards<R: Real, const N: usize>(
-    direction: usize,
-    x: R,
-    arguments: [R; N],
-) -> (Dual<R>, [Dual<R>; N]) {
-    let mut duals = [Dual::fixed(x); N];
-    for k in 0..N {
-        duals[k] = Dual { value: arguments[k], slope: x.constant(f64::from(k == direction)) };
-    }
-    (Dual { value: x, slope: x.constant(f64::from(direction == N)) }, duals)
-}
-
-/// Defines `log_density` for a distribution that writes out its `partials`.
-macro_rules! log_density_from_partials {
-    ($arity:literal) => {
-        #[inline(always)]
-        fn log_density<R: Real>(x: R, arguments: [R; $arity]) -> R {
-            Self::partials(x, arguments, 0).value
-                + Self::log_shared(x, arguments)
-                + Self::log_constant(x, arguments)
-        }
-    };
-}
-pub(super) use log_density_from_partials;
-
-/// A log density and its derivatives.
-#[doc(hidden)]
-pub struct Partials<R, const N: usize> {
-    pub value: R,
-    pub by_x: R,
-    pub by: [R; N],
 }
 
 /// An upper bound on a density.

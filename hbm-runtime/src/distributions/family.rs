@@ -6,16 +6,16 @@ use std::ops::Deref;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::checked::{confine, short_name};
-use super::distribution::towards;
-use super::{Bound, Distribution, Domain, Support, Tails, Value};
+use super::checked::confine;
+use super::partials::{of_row, padded, towards};
+use super::{Bound, Distribution, Domain, Form, Support, Tails, Value};
 use crate::graph::load_row;
-use crate::math::lanes::{Chunk, Lanes};
+use crate::math::lanes::{Chunk, LANES, Lanes};
 use crate::math::{Dual, Real};
 use crate::{Error, Stream};
 
-/// The most arguments that a distribution may have.
-pub(crate) const MAX_ARITY: usize = 8;
+/// The most arguments that a distribution may have: each has a bit of a `u32`, as has x.
+pub(crate) const MAX_ARITY: usize = 30;
 
 /// Wanted of a block in place of derivatives: a column of the rows' weighted log densities.
 pub(crate) const ROW_VALUES: u32 = 1 << 31;
@@ -28,6 +28,7 @@ pub struct Family(pub(crate) &'static Functions);
 pub struct Functions {
     id: fn() -> TypeId,
     name: fn() -> &'static str,
+    form: Form,
     pub(crate) discrete: bool,
     pub(crate) proper: bool,
     pub(crate) support: Support,
@@ -70,6 +71,21 @@ impl Family {
         }
     }
 
+    /// The same without SIMD code, unless that is compiled already. A combinator's parts are these.
+    pub(crate) const fn by_rows<D: Distribution<N>, const N: usize>() -> Self {
+        const {
+            match D::COMPILED {
+                Some(family) => family,
+                None => Self(&const { Functions::by_rows::<D, N>() }),
+            }
+        }
+    }
+
+    /// Which combinator it is, and of which families.
+    pub fn form(&self) -> Form {
+        self.0.form
+    }
+
     /// Whether this is the family of `D`.
     pub(crate) fn is<D: 'static>(&self) -> bool {
         (self.id)() == TypeId::of::<D>()
@@ -102,10 +118,19 @@ pub(super) use compiled_here;
 
 impl Functions {
     pub(crate) const fn of<D: Distribution<N>, const N: usize>() -> Self {
-        assert!(N <= MAX_ARITY, "a distribution takes at most 8 arguments");
+        Self {
+            constant: block_constant::<D, N>,
+            block: |level, block, slopes| dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes)),
+            ..Self::by_rows::<D, N>()
+        }
+    }
+
+    const fn by_rows<D: Distribution<N>, const N: usize>() -> Self {
+        assert!(N <= MAX_ARITY, "a distribution takes at most 30 arguments");
         Self {
             id: TypeId::of::<D>,
-            name: short_name::<D>,
+            name: D::name,
+            form: D::FORM,
             discrete: D::Value::DISCRETE,
             proper: D::PROPER,
             support: D::SUPPORT,
@@ -119,20 +144,22 @@ impl Functions {
             draw: |arguments, rng| {
                 super::draw::<D, N>(from_fn(|k| arguments[k]), rng).map(Value::to_f64)
             },
-            constant: block_constant::<D, N>,
+            constant: |_, block| {
+                row_by_row(block, N, &mut [], |row, _| D::log_constant(row[N], from_fn(|k| row[k])))
+            },
             partials: scalar_partials::<D, N>,
             curvature: curvature::<D, N>,
-            block: |level, block, slopes| dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes)),
+            block: |_, block, slopes| row_by_row(block, N, slopes, scalar_partials::<D, N>),
         }
     }
 }
 
 fn scalar_partials<D: Distribution<N>, const N: usize>(operands: &mut [f64], wanted: u32) -> f64 {
     let (x, arguments) = (operands[N], from_fn(|k| operands[k]));
-    let partials = D::partials(x, arguments, wanted);
+    let partials = of_row::<D, _, N>(x, arguments, wanted);
     operands[..N].copy_from_slice(&partials.by);
     operands[N] = partials.by_x;
-    confine::<D, _, N>(partials.value + D::log_shared(x, arguments), x, arguments)
+    confine::<D, _, N>(partials.value, x, arguments)
 }
 
 fn curvature<D: Distribution<N>, const N: usize>(
@@ -141,7 +168,7 @@ fn curvature<D: Distribution<N>, const N: usize>(
     by: usize,
 ) -> (f64, f64) {
     let (x, arguments) = towards::<_, N>(by, x, from_fn(|k| arguments[k]));
-    let Dual { value, slope } = D::partials(x, arguments, 1 << by).by[by];
+    let Dual { value, slope } = of_row::<D, _, N>(x, arguments, 1 << by).by[by];
     (value, slope)
 }
 
@@ -160,40 +187,21 @@ fn block_constant<D: Distribution<N>, const N: usize>(level: Level, block: &Bloc
 #[inline(always)]
 fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
     simd: S,
-    block: &Block<'_>,
-    slopes: &mut [Chunk],
-) -> f64 {
-    let is_shared = |k: usize| D::OFTEN_SHARED >> k & 1 == 0 || block.operands[k].len() == 1;
-    if D::OFTEN_SHARED != 0 && (0..N).all(is_shared) {
-        sum_rows::<D, S, N>(simd, block, D::OFTEN_SHARED, slopes)
-    } else {
-        sum_rows::<D, S, N>(simd, block, 0, slopes)
-    }
-}
-
-/// What depends only on the arguments whose bits are set in `shared` is computed once.
-#[inline(always)]
-fn sum_rows<D: Distribution<N>, S: Simd, const N: usize>(
-    simd: S,
     &Block { operands, weights, wanted }: &Block<'_>,
-    shared: u32,
     slopes: &mut [Chunk],
 ) -> f64 {
     let columns: [_; N] = from_fn(|k| operands[k]);
-    let (first, mut total) = (load_row(simd, &columns, 0), Lanes::splat(simd, 0.0));
-    let of_first = D::log_shared(total, first);
+    let is_shared = (0..N).all(|k| D::OFTEN_SHARED >> k & 1 == 0 || columns[k].len() == 1);
+    let mut total = Lanes::splat(simd, 0.0);
+    let mut shared = padded(total, []);
     for (at, weight) in weights.iter().enumerate() {
         let (weight, x) = (Lanes::load(simd, weight), Lanes::broadcast(simd, operands[N], at));
-        let mut arguments = load_row(simd, &columns, at);
-        for k in 0..N {
-            if shared >> k & 1 == 1 {
-                arguments[k] = first[k];
-            }
+        let arguments = load_row(simd, &columns, at);
+        if at == 0 || !is_shared {
+            shared = D::shared(x, arguments, wanted & !ROW_VALUES);
         }
-        let partials = D::partials(x, arguments, wanted & !ROW_VALUES);
-        let value =
-            partials.value + if shared == 0 { D::log_shared(x, arguments) } else { of_first };
-        let value = weight.times_or_zero(confine::<D, _, N>(value, x, arguments));
+        let partials = D::partials(x, arguments, shared, wanted & !ROW_VALUES);
+        let value = weight.times_or_zero(confine::<D, _, N>(partials.value, x, arguments));
         total = total + value;
         if wanted == ROW_VALUES {
             slopes[at] = value.chunk();
@@ -208,4 +216,29 @@ fn sum_rows<D: Distribution<N>, S: Simd, const N: usize>(
         }
     }
     total.sum()
+}
+
+/// A block without SIMD, from a function like [`Functions::partials`].
+fn row_by_row(
+    block: &Block<'_>,
+    arity: usize,
+    slopes: &mut [Chunk],
+    of_row: fn(&mut [f64], u32) -> f64,
+) -> f64 {
+    let (mut total, mut row, rows) = (0.0, vec![0.0; arity + 1], block.weights.len() * LANES);
+    let slopes = slopes.as_flattened_mut();
+    for (at, &weight) in block.weights.as_flattened().iter().enumerate() {
+        for (operand, column) in row.iter_mut().zip(block.operands) {
+            *operand = column[(at / LANES).min(column.len() - 1)][at % LANES];
+        }
+        let value = weight.times_or_zero(of_row(&mut row, block.wanted & !ROW_VALUES));
+        total += value;
+        if block.wanted == ROW_VALUES {
+            slopes[at] = value;
+        }
+        for k in (0..=arity).filter(|k| block.wanted >> k & 1 == 1) {
+            slopes[k * rows + at] = row[k] * weight;
+        }
+    }
+    total
 }

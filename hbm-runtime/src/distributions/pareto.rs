@@ -1,9 +1,10 @@
 //! The Pareto distribution.
 
+use super::cumulative::{Side, one_tail};
 use super::family::compiled_here;
-use super::{Distribution, Domain, End, Exponential, Support, Tails};
+use super::{Cumulative, Distribution, Domain, End, Exponential, Support, Tails};
 use crate::Stream;
-use crate::math::Real;
+use crate::math::{Real, ln_1m_exp, ln_quotient};
 
 /// `Pareto(minimum, shape)`.
 pub struct Pareto;
@@ -18,7 +19,7 @@ impl Distribution<2> for Pareto {
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [minimum, shape]: [R; 2]) -> R {
-        (shape / minimum).ln() - (shape + 1.0) * (x / minimum).ln()
+        ln_quotient(shape, minimum) - (shape + 1.0) * ln_quotient(x, minimum)
     }
 
     fn sample([minimum, shape]: [f64; 2], rng: &mut Stream) -> f64 {
@@ -28,4 +29,11 @@ impl Distribution<2> for Pareto {
     fn tails([_, shape]: [f64; 2]) -> Option<Tails> {
         Some(Tails { at_zero: f64::INFINITY, at_infinity: -shape })
     }
+}
+
+impl Cumulative<2> for Pareto {
+    one_tail!(2, |side, x, [minimum, shape]| {
+        let above = -shape * ln_quotient(x, minimum);
+        if side == Side::Above { above } else { ln_1m_exp(above) }
+    });
 }

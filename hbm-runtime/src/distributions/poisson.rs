@@ -2,11 +2,11 @@
 
 use rand::RngExt;
 
-use super::distribution::log_density_from_partials;
+use super::cumulative::both_tails;
 use super::family::compiled_here;
-use super::{Distribution, Domain, Partials, Support};
+use super::{Cumulative, Distribution, Domain, Partials, Shared, Support};
 use crate::Stream;
-use crate::math::Real;
+use crate::math::{Real, gamma_tails, ln_poisson};
 
 /// `Poisson(mean)`. A mean of 0 is valid.
 pub struct Poisson;
@@ -18,7 +18,11 @@ impl Distribution<1> for Poisson {
     const ARGUMENTS: [&'static str; 1] = ["mean"];
 
     compiled_here!(Poisson, 1);
-    log_density_from_partials!(1);
+
+    #[inline(always)]
+    fn log_density<R: Real>(x: R, [mean]: [R; 1]) -> R {
+        ln_poisson(x, mean - x, mean.ln())
+    }
 
     #[inline(always)]
     fn log_constant<R: Real>(x: R, _: [R; 1]) -> R {
@@ -26,7 +30,7 @@ impl Distribution<1> for Poisson {
     }
 
     #[inline(always)]
-    fn partials<R: Real>(x: R, [mean]: [R; 1], _: u32) -> Partials<R, 1> {
+    fn partials<R: Real>(x: R, [mean]: [R; 1], _: Shared<R>, _: u32) -> Partials<R, 1> {
         let value = x.times_or_zero(mean.ln()) - mean;
         Partials { value, by_x: x.constant(0.0), by: [x.times_or_zero(mean.recip()) - 1.0] }
     }
@@ -35,6 +39,17 @@ impl Distribution<1> for Poisson {
         // rand_distr refuses a mean of 0, and one whose draws would not fit a u64.
         rand_distr::Poisson::new(mean).map_or(mean, |poisson| rng.sample(poisson)) as u64
     }
+}
+
+impl Cumulative<1> for Poisson {
+    both_tails!(1, |x, [mean]| tails(x, mean, mean.ln()));
+}
+
+/// A count is above x if the (x + 1)th arrival comes by the time `mean`.
+#[inline(always)]
+fn tails<R: Real>(x: R, mean: R, ln_mean: R) -> [R; 2] {
+    let [above, below] = gamma_tails(x + 1.0, mean, ln_mean, mean - (x + 1.0));
+    [below, above]
 }
 
 /// What `Poisson(exposure * exp(log_rate))` compiles to. The exposure must be data.
@@ -47,7 +62,11 @@ impl Distribution<2> for PoissonLog {
     const ARGUMENTS: [&'static str; 2] = ["exposure", "log rate"];
 
     compiled_here!(PoissonLog, 2);
-    log_density_from_partials!(2);
+
+    #[inline(always)]
+    fn log_density<R: Real>(x: R, [exposure, log_rate]: [R; 2]) -> R {
+        ln_poisson(x, exposure.times_or_zero(log_rate.exp()) - x, exposure.ln() + log_rate)
+    }
 
     #[inline(always)]
     fn log_constant<R: Real>(x: R, [exposure, _]: [R; 2]) -> R {
@@ -55,7 +74,12 @@ impl Distribution<2> for PoissonLog {
     }
 
     #[inline(always)]
-    fn partials<R: Real>(x: R, [exposure, log_rate]: [R; 2], _: u32) -> Partials<R, 2> {
+    fn partials<R: Real>(
+        x: R,
+        [exposure, log_rate]: [R; 2],
+        _: Shared<R>,
+        _: u32,
+    ) -> Partials<R, 2> {
         let (mean, zero) = (exposure.times_or_zero(log_rate.exp()), x.constant(0.0));
         Partials { value: x * log_rate - mean, by_x: zero, by: [zero, x - mean] }
     }
@@ -63,4 +87,10 @@ impl Distribution<2> for PoissonLog {
     fn sample([exposure, log_rate]: [f64; 2], rng: &mut Stream) -> u64 {
         Poisson::sample([exposure.times_or_zero(log_rate.exp())], rng)
     }
+}
+
+impl Cumulative<2> for PoissonLog {
+    both_tails!(2, |x, [exposure, log_rate]| {
+        tails(x, exposure.times_or_zero(log_rate.exp()), exposure.ln() + log_rate)
+    });
 }

@@ -3,10 +3,11 @@
 use rand::RngExt;
 use rand_distr::Open01;
 
+use super::cumulative::both_tails;
 use super::family::compiled_here;
-use super::{Distribution, End, Support, Tails};
+use super::{Cumulative, Distribution, End, Support, Tails};
 use crate::Stream;
-use crate::math::Real;
+use crate::math::{Real, ln_quotient};
 
 /// `Uniform(lower, upper)`, with both ends included.
 pub struct Uniform;
@@ -31,4 +32,10 @@ impl Distribution<2> for Uniform {
         let at_zero = if lower > 0.0 { f64::INFINITY } else { 1.0 };
         (lower >= 0.0).then_some(Tails { at_zero, at_infinity: f64::NEG_INFINITY })
     }
+}
+
+impl Cumulative<2> for Uniform {
+    both_tails!(2, |x, [lower, upper]| {
+        [ln_quotient(x - lower, upper - lower), ln_quotient(upper - x, upper - lower)]
+    });
 }

@@ -131,6 +131,7 @@ fn within(range: Interval, domain: Domain) -> Truth {
         Domain::Real => truth(range.is_defined(), false),
         Domain::Positive => truth(range.above(0.0), range.at_most(0.0)),
         Domain::NonNegative | Domain::Count => truth(range.at_least(0.0), range.below(0.0)),
+        Domain::NonPositive => truth(range.at_most(0.0), range.above(0.0)),
         Domain::Probability => {
             truth(range.at_least(0.0) && range.at_most(1.0), range.below(0.0) || range.above(1.0))
         }

@@ -66,8 +66,30 @@ impl<R: Real> Neg for Dual<R> {
 
 impl<R: Real> Real for Dual<R> {
     through_unary!(exp Exp, exp_m1 ExpM1, ln Ln, ln_1p Ln1p, sqrt Sqrt, abs Abs, sin Sin, cos Cos);
-    through_unary!(inv_logit InvLogit, softplus Softplus);
+    through_unary!(inv_logit InvLogit, softplus Softplus, floor Floor);
+    through_unary!(inv_probit InvProbit, probit Probit, inv_cloglog InvCloglog);
     through_binary!(pow Pow);
+
+    #[inline(always)]
+    fn atan(self) -> Self {
+        Self { value: self.value.atan(), slope: self.slope / (self.value * self.value + 1.0) }
+    }
+
+    #[inline(always)]
+    fn any_less(self, other: Self) -> bool {
+        self.value.any_less(other.value)
+    }
+
+    #[inline(always)]
+    fn exceeds(self, limit: f64) -> bool {
+        self.value.exceeds(limit) || self.slope.exceeds(limit)
+    }
+
+    #[inline(always)]
+    fn fused_times_plus(self, factor: Self, addend: Self) -> Self {
+        let value = self.value.fused_times_plus(factor.value, addend.value);
+        Self { value, slope: (self * factor + addend).slope }
+    }
 
     #[inline(always)]
     fn apart<T>(self, work: impl FnOnce() -> T) -> T {

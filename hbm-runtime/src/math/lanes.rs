@@ -10,7 +10,7 @@ use fearless_simd::{f64x8, u64x8};
 
 use super::Real;
 use super::real::operators_with_f64;
-use super::special::polynomial;
+use super::special::{atanh_series, polynomial};
 
 pub(crate) const LANES: usize = 8;
 
@@ -83,11 +83,6 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
-    pub fn any_less(self, limit: f64) -> bool {
-        self.0.simd_lt(limit).any_true()
-    }
-
-    #[inline(always)]
     fn each(self, function: fn(f64) -> f64) -> Self {
         Self::load(self.0.simd, &self.chunk().map(function))
     }
@@ -135,14 +130,7 @@ impl<S: Simd> Lanes<S> {
     /// ln(self + extra), where `extra` is below the last bit of `self`.
     #[inline(always)]
     fn ln_with(self, extra: Self) -> Self {
-        const ATANH: [f64; 10] = {
-            let (mut terms, mut k) = ([0.0; 10], 0);
-            while k < terms.len() {
-                terms[k] = 2.0 / (2 * k + 3) as f64;
-                k += 1;
-            }
-            terms
-        };
+        const ATANH: [f64; 10] = atanh_series();
         let (zero, normal) = (self.constant(0.0), self.constant(f64::MIN_POSITIVE));
         let x = self.if_less(normal, self * (1u64 << 54) as f64, self);
         let bias = self.if_less(normal, self.constant(1023.0 + 54.0), self.constant(1023.0));
@@ -259,6 +247,21 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn floor(self) -> Self {
+        Self(self.0.floor())
+    }
+
+    #[inline(always)]
+    fn atan(self) -> Self {
+        self.each(f64::atan)
+    }
+
+    #[inline(always)]
+    fn any_less(self, other: Self) -> bool {
+        self.0.simd_lt(other.0).any_true()
     }
 
     #[inline(always)]

@@ -2,21 +2,32 @@
 
 mod column;
 pub(crate) mod dense;
+mod deviance;
 mod dual;
+mod incomplete;
 pub(crate) mod lanes;
+mod normal;
 #[doc(hidden)]
 pub mod ops;
+mod quadrature;
 mod real;
 mod special;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use column::Column;
+pub(crate) use deviance::{
+    Share, deviance, difference_of_products, ln_beta_peak, ln_peak, ln_poisson, ln_poisson_peak,
+};
 pub(crate) use dual::Dual;
+pub(crate) use incomplete::{beta_tails, both, gamma_tails};
+pub(crate) use normal::{ln_light_skew_tail, normal_centre, normal_tails};
 pub use real::Real;
-pub(crate) use special::ln_1p_square;
 pub use special::ln_rising;
-pub(crate) use special::polynomial;
+pub(crate) use special::{
+    Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, ln_quotient, polynomial,
+    quotient_error,
+};
 
 /// ln √(2π), the normalising constant of a standard Normal.
 pub const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;

@@ -7,7 +7,7 @@
 
 use std::f64::consts::{LN_2, LN_10};
 
-use super::{Dual, Real};
+use super::{Real, digamma, normal};
 
 macro_rules! unary {
     ($($name:ident: |$a:ident, $result:pat_param| $value:expr, $slope:expr;)*) => {
@@ -54,7 +54,12 @@ unary! {
     InvLogit: |a, result| a.inv_logit(), result * (-a).inv_logit();
     Logit: |a, _| a.logit(), (a * (-a + 1.0)).recip();
     Softplus: |a, _| a.softplus(), a.inv_logit();
-    LnGamma: |a, _| a.ln_gamma(), Dual::variable(a).ln_gamma().slope;
+    InvProbit: |a, _| a.inv_probit(), normal::density(a);
+    Probit: |a, result| a.probit(), normal::density(result).recip();
+    InvCloglog: |a, _| a.inv_cloglog(), (a - a.exp()).exp();
+    Cloglog: |a, _| a.cloglog(), ((a - 1.0) * (-a).ln_1p()).recip();
+    LnGamma: |a, _| a.ln_gamma(), digamma(a);
+    Floor: |a, _| a.floor(), a.constant(0.0);
     Not: |a, _| indicate_equal(a, a.constant(0.0)), a.constant(0.0);
 }
 
@@ -99,6 +104,10 @@ binary! {
     Pow: |a, b, result, seed| a.pow(b), (
         seed.times_or_zero(b.times_or_zero(a.pow(b - 1.0))),
         seed.times_or_zero(result.times_or_zero(a.ln())),
+    );
+    LogSumExp: |a, b, _, seed| a.log_sum_exp(b), (
+        seed.times_or_zero((a - b).inv_logit()),
+        seed.times_or_zero((b - a).inv_logit()),
     );
     Min: |a, b, _, seed| a.min(b), route(b.if_less(a, a.constant(0.0), seed), seed);
     Max: |a, b, _, seed| a.max(b), route(a.if_less(b, a.constant(0.0), seed), seed);

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::special;
+use super::{normal, special};
 
 /// A real number: an `f64`, eight of them in SIMD lanes, or either with a derivative attached.
 ///
@@ -43,8 +43,30 @@ pub trait Real:
     fn sin(self) -> Self;
     /// The cosine.
     fn cos(self) -> Self;
+    /// The arctangent.
+    fn atan(self) -> Self;
+    /// The greatest whole number that is not above it. Its derivative is 0.
+    fn floor(self) -> Self;
     /// `self` to the power `exponent`.
     fn pow(self, exponent: Self) -> Self;
+
+    /// Whether `self < other` in any lane, so that work which no lane needs can be skipped.
+    #[doc(hidden)]
+    fn any_less(self, other: Self) -> bool;
+
+    /// Whether it or a derivative of it is larger in size than `limit`, in any lane.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn exceeds(self, limit: f64) -> bool {
+        self.constant(limit).any_less(self.abs())
+    }
+
+    /// `self * factor + addend` with one rounding. Lanes round twice if they have no instruction for it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn fused_times_plus(self, factor: Self, addend: Self) -> Self {
+        self.times_plus(factor, addend)
+    }
 
     /// Runs `work`, which should be marked `#[inline(always)]`, in a function that has this scalar's
     /// SIMD instructions. A long formula is then compiled once, and not at each of its uses.
@@ -97,6 +119,40 @@ pub trait Real:
         (self / (-self + 1.0)).ln()
     }
 
+    /// Φ(x), the standard Normal distribution function.
+    #[inline(always)]
+    fn inv_probit(self) -> Self {
+        normal::cdf(self)
+    }
+
+    /// The inverse of Φ.
+    #[inline(always)]
+    fn probit(self) -> Self {
+        self.apart(
+            #[inline(always)]
+            move || normal::quantile(self),
+        )
+    }
+
+    /// 1 − exp(−eˣ).
+    #[inline(always)]
+    fn inv_cloglog(self) -> Self {
+        -(-self.exp()).exp_m1()
+    }
+
+    /// ln(−ln(1 − p)).
+    #[inline(always)]
+    fn cloglog(self) -> Self {
+        (-(-self).ln_1p()).ln()
+    }
+
+    /// ln(eˣ + eʸ), without overflow. Either may be −∞.
+    #[inline(always)]
+    fn log_sum_exp(self, other: Self) -> Self {
+        let (high, low) = (self.if_less(other, other, self), self.if_less(other, self, other));
+        low.if_equal(self.constant(f64::NEG_INFINITY), high, high + (low - high).exp().ln_1p())
+    }
+
     /// ln(1 + eˣ), without overflow.
     #[inline(always)]
     fn softplus(self) -> Self {
@@ -123,7 +179,17 @@ macro_rules! from_std {
 }
 
 impl Real for f64 {
-    from_std!(exp exp_m1 ln ln_1p sqrt abs sin cos);
+    from_std!(exp exp_m1 ln ln_1p sqrt abs sin cos atan floor);
+
+    #[inline(always)]
+    fn any_less(self, other: Self) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn fused_times_plus(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
 
     #[inline(always)]
     fn constant(self, value: f64) -> Self {

@@ -1,9 +1,24 @@
-//! Special functions without branches, so that they vectorise and differentiate.
+//! Gamma functions and logarithms, written so that they vectorise and differentiate.
 
-use super::{LN_SQRT_2PI, Real};
+use std::f64::consts::LN_2;
+
+use super::{Dual, LN_SQRT_2PI, Real};
 
 /// From here up, seven terms of Stirling's series are exact to rounding.
-const STIRLING_FROM: f64 = 8.0;
+pub(super) const STIRLING_FROM: f64 = 8.0;
+/// Its coefficients, of 1 / x, 1 / x³ and so on.
+const STIRLING: [f64; 7] =
+    [1. / 12., -1. / 360., 1. / 1260., -1. / 1680., 1. / 1188., -691. / 360360., 1. / 156.];
+
+/// The coefficients of (2 atanh v − 2 v) / v³, in v².
+pub(super) const fn atanh_series<const N: usize>() -> [f64; N] {
+    let (mut terms, mut k) = ([0.0; N], 0);
+    while k < N {
+        terms[k] = 2.0 / (2 * k + 3) as f64;
+        k += 1;
+    }
+    terms
+}
 
 /// c₀ + c₁x + c₂x² + …, in two interleaved Horner chains to halve the latency.
 #[inline(always)]
@@ -18,11 +33,26 @@ pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) 
 
 /// ln Γ(x) − (x − ½) ln x + x − ln √(2π), for x ≥ 8.
 #[inline(always)]
-fn stirling_remainder<R: Real>(x: R) -> R {
-    const SERIES: [f64; 7] =
-        [1. / 12., -1. / 360., 1. / 1260., -1. / 1680., 1. / 1188., -691. / 360360., 1. / 156.];
-    let inverse = x.recip();
-    polynomial(inverse * inverse, SERIES) * inverse
+pub(super) fn stirling_remainder<R: Real>(x: R) -> R {
+    remainder_with_slope(x.recip()).value
+}
+
+/// The same and its derivative, from 1 / x.
+#[inline(always)]
+fn remainder_with_slope<R: Real>(inverse: R) -> Dual<R> {
+    const SLOPES: [f64; 7] = {
+        let (mut terms, mut k) = (STIRLING, 0);
+        while k < terms.len() {
+            terms[k] *= -((2 * k + 1) as f64);
+            k += 1;
+        }
+        terms
+    };
+    let square = inverse * inverse;
+    Dual {
+        value: polynomial(square, STIRLING) * inverse,
+        slope: polynomial(square, SLOPES) * square,
+    }
 }
 
 /// x (x + 1) … (x + 7), pairing factors from both ends.
@@ -71,4 +101,128 @@ fn stirling_difference<R: Real>(a: R, k: R) -> R {
         + k * (high.ln() - 1.0)
         + (stirling_remainder(high) - stirling_remainder(low))
         + skipped.ln()
+}
+
+/// [`ln_rising`] for k < 1, with all its digits however small k is.
+#[inline(always)]
+pub(super) fn ln_slight_rising<R: Real>(a: R, k: R) -> R {
+    a.apart(
+        #[inline(always)]
+        move || {
+            let mut skipped = a.constant(0.0);
+            for step in 0..STIRLING_FROM as u32 {
+                skipped = skipped + k / (a + f64::from(step)) * (skipped + 1.0);
+            }
+            let low = a + STIRLING_FROM;
+            let (u, v) = (low.recip(), (low + k).recip());
+            // Each difference of odd powers of v and u comes from the one before.
+            let (mut difference, mut remainder) = (-k * u * v, a.constant(0.0));
+            let mut carry = difference * (u + v) * u;
+            for coefficient in STIRLING {
+                remainder = remainder + difference * coefficient;
+                difference = difference * v * v + carry;
+                carry = carry * u * u;
+            }
+            (low - 0.5) * (k * u).ln_1p() + k * ((low + k).ln() - 1.0) + remainder - skipped.ln_1p()
+        },
+    )
+}
+
+/// What [`ln_rising`] and its derivative by a take from a alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Rising<R>(pub [R; 6]);
+
+impl<R: Real> Rising<R> {
+    #[inline(always)]
+    pub fn new(a: R) -> Self {
+        let low = a.if_less(a.constant(STIRLING_FROM), a + STIRLING_FROM, a);
+        let inverse = low.recip();
+        let (rest, skipped) = (remainder_with_slope(inverse), Self::skipped(a, a));
+        Self([inverse, low.ln(), rest.value, rest.slope, skipped.value, skipped.slope])
+    }
+
+    /// [`by`](Self::by), for one count.
+    #[inline(always)]
+    pub fn of(a: R, k: R) -> Dual<R> {
+        a.apart(
+            #[inline(always)]
+            move || Self::new(a).by(a, k),
+        )
+    }
+
+    /// ln(x (x + 1) … (x + 7)) and its derivative where a is too small for Stirling, else 0.
+    #[inline(always)]
+    fn skipped(a: R, x: R) -> Dual<R> {
+        let (from, zero) = (a.constant(STIRLING_FROM), a.constant(0.0));
+        if !a.any_less(from) {
+            return Dual::fixed(zero);
+        }
+        let ends = x * (x + 7.0);
+        let product = rising_by_eight(x);
+        let slope = polynomial(ends, [720.0, 504.0, 84.0, 4.0]) * (x * 2.0 + 7.0) / product;
+        Dual { value: a.if_less(from, product.ln(), zero), slope: a.if_less(from, slope, zero) }
+    }
+
+    /// `ln_rising(a, k)` and its derivative by a, for a count k.
+    #[inline(always)]
+    pub fn by(self, a: R, k: R) -> Dual<R> {
+        let [inverse_low, ln_low, rest_low, rest_slope_low, skipped_low, skipped_slope_low] =
+            self.0;
+        let high = a.if_less(a.constant(STIRLING_FROM), a + STIRLING_FROM, a) + k;
+        let (inverse, ratio) = (high.recip(), k * inverse_low);
+        let (log, rest, skipped) =
+            (ratio.ln_1p(), remainder_with_slope(inverse), Self::skipped(a, a + k));
+        let corrections = Dual {
+            value: (rest.value - rest_low) - (skipped.value - skipped_low),
+            slope: (rest.slope - rest_slope_low) - (skipped.slope - skipped_slope_low),
+        };
+        let value = (high - 0.5) * log + k * (ln_low - 1.0);
+        corrections + Dual { value, slope: log + ratio * inverse * 0.5 }
+    }
+}
+
+/// The derivative of ln Γ(x), for x > 0.
+#[inline(always)]
+pub(crate) fn digamma<R: Real>(x: R) -> R {
+    Dual::variable(x).ln_gamma().slope
+}
+
+/// What rounding took from `quotient`, which is x / y, as a share of it. It is 0 out of range.
+#[inline(always)]
+pub(crate) fn quotient_error<R: Real>(quotient: R, x: R, y: R) -> R {
+    let error = (-quotient).fused_times_plus(y, x) / x;
+    error.abs().if_less(x.constant(1e-15), error, x.constant(0.0))
+}
+
+/// ln(x / y), with all its digits near 0, even where the quotient would overflow.
+#[inline(always)]
+pub(crate) fn ln_quotient<R: Real>(x: R, y: R) -> R {
+    let quotient = x / y;
+    let (value, limit) = (quotient.ln() + quotient_error(quotient, x, y), x.constant(700.0));
+    if limit.any_less(value.abs()) {
+        limit.if_less(value.abs(), x.ln() - y.ln(), value)
+    } else {
+        value
+    }
+}
+
+/// ln(1 − eˣ), for x ≤ 0.
+#[inline(always)]
+pub(crate) fn ln_1m_exp<R: Real>(x: R) -> R {
+    x.apart(
+        #[inline(always)]
+        move || {
+            let value = x.if_less(x.constant(-LN_2), (-x.exp()).ln_1p(), (-x.exp_m1()).ln());
+            // The derivative of a logarithm of 0 must not come through.
+            x.if_equal(x.constant(f64::NEG_INFINITY), x.constant(0.0), value)
+        },
+    )
+}
+
+/// ln(1 − exp(−eˣ)) and its derivative, even where eˣ underflows. It takes eˣ too.
+#[inline(always)]
+pub(crate) fn ln_1m_exp_exp<R: Real>(x: R, exp: R) -> Dual<R> {
+    let tiny = x.constant(-30.0);
+    let value = x.if_less(tiny, x - exp * 0.5, ln_1m_exp(-exp));
+    Dual { value, slope: (x - value - exp).exp() }
 }

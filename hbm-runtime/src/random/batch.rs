@@ -77,7 +77,7 @@ impl Batch {
         let mut any_tiny = false;
         generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
             let (a, b) = (generator.shapes(a, at), generator.shapes(b, at));
-            any_tiny |= a.max(b).any_less(SMALLEST_SAFE_SHAPE);
+            any_tiny |= a.max(b).any_less(a.constant(SMALLEST_SAFE_SHAPE));
             let (first, second) = (generator.gamma(a), generator.gamma(b));
             Beta::interior(first / (first + second)).store_part(out, at);
         });
@@ -152,7 +152,7 @@ impl<S: Simd> Generator<S> {
         let spread = (d * 9.0).sqrt().recip();
         // Negative while a lane has no draw. An invalid shape gives NaN, and never waits.
         let mut draw = zero * spread * d - 1.0;
-        while draw.any_less(0.0) {
+        while draw.any_less(draw.constant(0.0)) {
             let (x, u) = (self.normal(), self.uniform());
             let step = x * spread;
             let cube = (step + 1.0) * (step + 1.0) * (step + 1.0);
@@ -160,13 +160,13 @@ impl<S: Simd> Generator<S> {
             // least −step⁴ / (4 min(1, 1 + step)). That bound nearly always decides.
             let (square, base) = (step * step, (step + 1.0).min(one));
             let mut margin = (-u + 1.0) * base - square * square * (d * 0.75);
-            if margin.any_less(0.0) {
+            if margin.any_less(margin.constant(0.0)) {
                 let remainder = step.ln_1p() - step + square * (-step / 3.0 + 0.5);
                 margin = margin.if_less(zero, (remainder * d * 3.0).exp() - u, margin);
             }
             draw = draw.if_less(zero, zero.if_less(margin, d * cube, -one), draw);
         }
-        if shape.any_less(1.0) {
+        if shape.any_less(shape.constant(1.0)) {
             // Gamma(a) = Gamma(a + 1) · U^(1/a).
             draw = shape.if_less(one, draw * (self.uniform().ln() / shape).exp(), draw);
         }

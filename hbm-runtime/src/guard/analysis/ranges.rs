@@ -74,6 +74,7 @@ impl<'a> Ranges<'a> {
                 End::Unbounded => ByRow::one(Interval::continuous(none, none)),
                 End::At(end) if end.is_infinite() => ByRow::one(Interval::continuous(end, end)),
                 End::At(end) => ByRow::one(Interval::point(end)),
+                End::Tightest(_) => ByRow::one(Interval::UNDEFINED),
                 End::Argument(k) => self.of(shape, law.arguments[k].node, detail),
             }
         })

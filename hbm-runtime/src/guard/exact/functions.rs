@@ -88,6 +88,7 @@ impl Interval {
             Binary::Mul => self * other,
             Binary::Div => self / other,
             Binary::Pow => self.pow(other),
+            Binary::LogSumExp => other + (self - other).unary(Unary::Softplus),
             Binary::Min | Binary::And => self.min(other),
             Binary::Max | Binary::Or => -(-self).min(-other),
             Binary::Less | Binary::LessOrEqual | Binary::Equal => {

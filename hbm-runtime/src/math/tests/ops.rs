@@ -1,5 +1,6 @@
 //! Each operation's value against libm, and its pullback against finite differences.
 
+use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 use rand::RngExt;
@@ -44,6 +45,12 @@ macro_rules! table {
     }};
 }
 
+/// By bisection.
+fn probit(p: f64) -> f64 {
+    let step = |z: f64, k| z + 0.5f64.powi(k).copysign(p - 0.5 * libm::erfc(-z / SQRT_2));
+    (-5..60).fold(0.0, step)
+}
+
 #[test]
 fn unary_operations() {
     let cases = table! { UnaryCase Unary:
@@ -63,6 +70,11 @@ fn unary_operations() {
         Logit 0.01..0.95, |a| libm::log(a) - libm::log1p(-a);
         Softplus REAL, |a| libm::log1p(libm::exp(a));
         LnGamma POSITIVE, libm::lgamma;
+        InvProbit REAL, |a| 0.5 * libm::erfc(-a / SQRT_2);
+        Probit 0.01..0.95, probit;
+        InvCloglog REAL, |a| -libm::expm1(-libm::exp(a));
+        Cloglog 0.01..0.95, |a| libm::log(-libm::log1p(-a));
+        Floor 2.1..2.9, libm::floor;
         Not REAL, |a| f64::from(a == 0.0);
     };
     let mut rng = stream(1);
@@ -87,6 +99,7 @@ fn binary_operations() {
         Mul REAL, |a, b| a * b;
         Div REAL, |a, b| a / b;
         Pow POSITIVE, libm::pow;
+        LogSumExp REAL, |a, b| libm::log(libm::exp(a) + libm::exp(b));
         Min REAL, libm::fmin;
         Max REAL, libm::fmax;
         Less REAL, |a, b| f64::from(a < b);
@@ -141,4 +154,19 @@ fn links_keep_their_slopes_far_out() {
     }
     assert_eq!(ops::Softplus::pullback(900.0, 900.0.softplus(), 1.0), 1.0);
     assert_eq!((Unary::Tanh.apply(900.0), Unary::Tanh.apply(-1e-200)), (1.0, -1e-200));
+}
+
+#[test]
+fn links_keep_their_digits_far_out() {
+    for p in [1e-300, 1e-20, 1e-5] {
+        assert_close!(p.probit(), probit(p), 1e-14, "probit({p:e})");
+        assert_close!(probit(p).inv_probit() / p, 1.0, 1e-12, "inv_probit at {p:e}");
+        assert_close!(p.cloglog().inv_cloglog() / p, 1.0, 1e-12, "cloglog at {p:e}");
+    }
+    let (never, always) = (f64::NEG_INFINITY, f64::INFINITY);
+    assert_eq!([0.0, 1.0].map(Real::probit), [never, always]);
+    assert_eq!([never, always].map(Real::inv_probit), [0.0, 1.0]);
+    assert!((-0.1).probit().is_nan() && 1.1.probit().is_nan());
+    assert_eq!([never, 900.0].map(|a| a.log_sum_exp(never)), [never, 900.0]);
+    assert_eq!(ops::LogSumExp::pullback(never, 900.0, 900.0, 1.0), (0.0, 1.0));
 }

@@ -1,0 +1,104 @@
+//! Vectors that divide a whole: the Dirichlet and the multinomial.
+
+use super::Domain;
+use super::binomial::sample_binomial;
+use super::checked::outside_domain;
+use super::gamma::ln_standard_gamma;
+use crate::math::{Real, deviance, ln_peak, ln_poisson, ln_poisson_peak};
+use crate::{Error, Stream};
+
+/// How far from 1 the sum of rounded shares may be.
+const SLACK: f64 = 1e-8;
+
+fn are_shares(shares: &[f64]) -> bool {
+    shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= SLACK
+}
+
+/// `Dirichlet(concentration)`: shares that sum to 1. At a share of 0 its density takes its limit.
+pub struct Dirichlet;
+
+impl Dirichlet {
+    /// The log density of all the shares but one, or −∞ if they or an argument are invalid.
+    pub fn log_density<const K: usize>(x: &[f64; K], concentration: &[f64; K]) -> f64 {
+        Self::log_density_of(x, concentration)
+    }
+
+    /// One vector, of which no share is 0.
+    pub fn sample<const K: usize>(
+        concentration: &[f64; K],
+        rng: &mut Stream,
+    ) -> Result<[f64; K], Error> {
+        if let Some(&invalid) = concentration.iter().find(|&&a| !Domain::Positive.contains(a)) {
+            let reason = outside_domain("concentration", Domain::Positive, invalid);
+            return Err(Error::Draw { distribution: "Dirichlet", reason });
+        }
+        let logs = concentration.map(|shape| ln_standard_gamma(shape, rng));
+        let greatest = logs.into_iter().fold(f64::NEG_INFINITY, f64::max);
+        let weights = logs.map(|log| (log - greatest).exp());
+        let total: f64 = weights.iter().sum();
+        Ok(weights.map(|weight| (weight / total).max(f64::MIN_POSITIVE)))
+    }
+
+    pub(crate) fn log_density_of(x: &[f64], concentration: &[f64]) -> f64 {
+        if !(are_shares(x) && concentration.iter().all(|&a| Domain::Positive.contains(a))) {
+            return f64::NEG_INFINITY;
+        }
+        // The terms are those of Gamma(a, total) at each share, in which nothing cancels.
+        let total: f64 = concentration.iter().sum();
+        let term = |(&x, &a): (&f64, &f64)| match x {
+            0.0 => (a - 1.0).times_or_zero(x.ln()) + total.ln(),
+            _ => {
+                ln_peak(a)
+                    - deviance(a, total.mul_add(x, -a), x.ln() + total.ln() - a.ln()).value
+                    - x.ln()
+            }
+        };
+        // `max` turns NaN into −∞.
+        (x.iter().zip(concentration).map(term).sum::<f64>() - ln_peak(total)).max(f64::NEG_INFINITY)
+    }
+}
+
+/// `Multinomial(trials, probability)`: how many of the trials fall in each category.
+pub struct Multinomial;
+
+impl Multinomial {
+    /// The log mass, or −∞ if the counts do not sum to `trials` or an argument is invalid.
+    pub fn log_density<const K: usize>(x: &[u64; K], trials: f64, probability: &[f64; K]) -> f64 {
+        Self::log_density_of(&x.map(|count| count as f64), trials, probability)
+    }
+
+    /// One vector.
+    pub fn sample<const K: usize>(
+        trials: f64,
+        probability: &[f64; K],
+        rng: &mut Stream,
+    ) -> Result<[u64; K], Error> {
+        let invalid = |reason| Err(Error::Draw { distribution: "Multinomial", reason });
+        if !Domain::Count.contains(trials) {
+            return invalid(outside_domain("number of trials", Domain::Count, trials));
+        }
+        if !are_shares(probability) {
+            return invalid(format!(
+                "its probabilities must be 0 or more and sum to 1, but are {probability:?}"
+            ));
+        }
+        let (mut counts, mut left) = ([0; K], trials);
+        for (k, &own) in probability.iter().enumerate().filter(|&(_, &own)| own > 0.0) {
+            let later: f64 = probability[k + 1..].iter().sum();
+            counts[k] = sample_binomial(left, [own, later].map(|p| p / (own + later)), rng);
+            left -= counts[k] as f64;
+        }
+        Ok(counts)
+    }
+
+    pub(crate) fn log_density_of(x: &[f64], trials: f64, probability: &[f64]) -> f64 {
+        if !(are_shares(probability) && x.iter().sum::<f64>() == trials) {
+            return f64::NEG_INFINITY;
+        }
+        // Independent Poisson counts, given their sum.
+        let term =
+            |(&x, &p): (&f64, &f64)| ln_poisson(x, trials.mul_add(p, -x), trials.ln() + p.ln());
+        (x.iter().zip(probability).map(term).sum::<f64>() - ln_poisson_peak(trials))
+            .max(f64::NEG_INFINITY)
+    }
+}
