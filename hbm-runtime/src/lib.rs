@@ -11,6 +11,8 @@ mod density;
 mod diagnostics;
 pub mod distributions;
 mod error;
+#[doc(hidden)]
+pub mod field;
 mod fit;
 mod gaussian;
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::data::{Dataset, Table};
 use crate::density::{Density, Pointwise, sum_log_densities};
+use crate::field::check_fields;
 use crate::graph::Graph;
 use crate::probe::probe;
 use crate::typed::{Parameters, Plate};
@@ -29,8 +30,10 @@ impl<D: Parameters> BoundModel<D> {
     #[doc(hidden)]
     pub fn new(graph: &'static Graph, table: impl FnOnce() -> Table) -> Result<Self, Error> {
         let start = Instant::now();
+        let dataset = Dataset::bind(graph, table())?;
+        check_fields(&dataset)?;
         Ok(Self {
-            dataset: Arc::new(Dataset::bind(graph, table())?),
+            dataset: Arc::new(dataset),
             binding_time: start.elapsed(),
             verdict: OnceLock::new(),
             pointwise: OnceLock::new(),

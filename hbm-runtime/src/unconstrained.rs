@@ -61,7 +61,7 @@ impl<'a, D: Parameters> Unconstrained<'a, D> {
     pub fn unconstrain(&mut self, draw: &D) -> Result<Vec<f64>, Error> {
         let mut point = self.evaluator.set_draw(&draw.to_values(self.model.dataset())?);
         if point.len() < self.dimension() {
-            point.extend(self.evaluator.white_of_draw());
+            point.extend(self.evaluator.white_of_draw(&mut crate::stream(0)));
         }
         Ok(point)
     }

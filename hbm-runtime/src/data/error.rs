@@ -40,18 +40,18 @@ pub enum DataErrorKind {
 }
 
 impl DataError {
-    pub(super) fn new(kind: DataErrorKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: DataErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Details { kind, message, column: None, row: None, file: None, line: None }))
     }
 
-    pub(super) fn in_column(mut self, column: &'static str) -> Self {
+    pub(crate) fn in_column(mut self, column: &'static str) -> Self {
         self.0.column = Some(column);
         self
     }
 
     /// Takes a row that is counted from 0.
-    pub(super) fn at(mut self, column: &'static str, row: usize) -> Self {
+    pub(crate) fn at(mut self, column: &'static str, row: usize) -> Self {
         self.0.row = Some(row + 1);
         self.in_column(column)
     }

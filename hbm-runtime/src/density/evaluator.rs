@@ -50,8 +50,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The z of the draw that was last set.
-    pub fn white_of_draw(&mut self) -> Vec<f64> {
-        self.density.block.whiten(&mut self.block, &mut self.workspace)
+    pub fn white_of_draw(&mut self, rng: &mut crate::Stream) -> Vec<f64> {
+        self.density.block.whiten(&mut self.block, &mut self.workspace, rng)
     }
 
     fn enter(&mut self, hyper: &[f64], with_gradient: bool) {

@@ -68,7 +68,11 @@ impl Density {
         let collapsible = ids.clone().filter(|_| rewrites.collapse);
         let conjugates: Vec<_> =
             collapsible.filter_map(|id| Conjugate::find(dataset, id)).collect();
-        let gaussian = if rewrites.whiten { gaussian_variables(dataset) } else { Vec::new() };
+        let gaussian = if rewrites.whiten {
+            gaussian_variables(dataset, vec![false; ids.len()])
+        } else {
+            Vec::new()
+        };
         let mut handled = vec![false; ids.len()];
         let collapsed =
             conjugates.iter().flat_map(|found| found.observations.iter().chain([&found.variable]));

@@ -13,6 +13,7 @@ pub(super) trait Arithmetic: Copy {
     fn unrolls(self) -> bool;
     fn splat(self, value: f64) -> Self::Entry;
     fn mul(self, a: Self::Entry, b: Self::Entry) -> Self::Entry;
+    /// a / b, or 0 where b is 0.
     fn div(self, a: Self::Entry, b: Self::Entry) -> Self::Entry;
     /// a b + c.
     fn mul_add(self, a: Self::Entry, b: Self::Entry, c: Self::Entry) -> Self::Entry;
@@ -81,7 +82,7 @@ impl Arithmetic for Narrow {
 
     #[inline(always)]
     fn div(self, a: f64, b: f64) -> f64 {
-        a / b
+        if b == 0.0 { 0.0 } else { a / b }
     }
 
     #[inline(always)]
@@ -140,7 +141,8 @@ impl<S: Simd> Arithmetic for Wide<S> {
 
     #[inline(always)]
     fn div(self, a: Chunk, b: Chunk) -> Chunk {
-        (self.load(a) / self.load(b)).chunk()
+        let (a, b) = (self.load(a), self.load(b));
+        b.if_equal(b.constant(0.0), b, a / b).chunk()
     }
 
     #[inline(always)]

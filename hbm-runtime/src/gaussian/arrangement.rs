@@ -140,9 +140,8 @@ fn by_plate<'a>(dataset: &Dataset, members: &'a [Member]) -> (Vec<&'a Member>, V
         let whole = graph.variables[member.variable].shape;
         let (shape, length) =
             match whole.split_last().map(|(&last, outer)| (outer, &graph.plates[last].kind)) {
-                Some((outer, &PlateKind::Fixed { size, .. }))
-                    if size <= LONGEST_VECTOR || member.correlation.is_some() =>
-                {
+                Some((outer, _)) if member.coupling.size > 1 => (outer, member.coupling.size),
+                Some((outer, &PlateKind::Fixed { size, .. })) if size <= LONGEST_VECTOR => {
                     (outer, size)
                 }
                 _ => (whole, 1),

@@ -62,7 +62,9 @@ impl Layout {
     fn add_leaf(&mut self, leaf: usize, plate: &Plate<'_>, links: usize) -> Leaf {
         let (dims, units) = (plate.dims(), plate.groups.div_ceil(LANES));
         let shares_scale = plate.members.iter().all(|&(member, length)| {
-            member.sd.iter().all(|sd| sd.repeats_every(length, member.slots.len()))
+            let rows = member.slots.len();
+            member.coupling.repeats(rows)
+                && member.sd.iter().all(|sd| sd.repeats_every(length, rows))
         });
         let (precision, centre) = (vec![1.0; dims], vec![0.0; dims]);
         let mut form = Form { reach: Vec::new(), precision, centre, links, units, shares_scale };
@@ -104,7 +106,7 @@ impl Layout {
             form.reach.extend(reaches(member, first, rows));
             match &member.sd {
                 None => form.precision.extend(vec![0.0; rows]),
-                Some(sd) if member.has_known_prior() => {
+                Some(sd) if member.has_known_prior => {
                     form.precision.extend(sd.to_vec(rows, &[]).iter().map(|sd| 1.0 / (sd * sd)));
                 }
                 Some(_) => {
@@ -120,6 +122,6 @@ impl Layout {
 
 /// For `count` dimensions from `first`: where each one's column of Λ ends.
 fn reaches(member: &Member, first: usize, count: usize) -> impl Iterator<Item = usize> + use<> {
-    let size = member.correlation.map_or(1, |(_, size)| size);
+    let size = member.coupling.size;
     (0..count).map(move |k| first + (k / size + 1) * size)
 }

@@ -1,10 +1,14 @@
 //! Which variables join the Gaussian block.
 
+use super::coupling::{Coupling, Root};
 use crate::Domain;
 use crate::data::Dataset;
-use crate::density::{Input, Operand, Term, factor_slot};
+use crate::density::{Input, Operand, Term};
 use crate::distributions::{Cauchy, Flat, LogNormal, Normal, StudentT};
-use crate::graph::{Binary, Family, Formula, Graph, Index, Law, Node, Role, Unary, VariableId};
+use crate::field::FieldPrior;
+use crate::graph::{
+    Binary, Family, Formula, Graph, Index, Law, Node, Role, Unary, Variable, VariableId,
+};
 use std::ops::Range;
 
 /// A flat prior has no scale to whiten by, so such variables go in the dense border, if they fit.
@@ -19,14 +23,17 @@ pub(super) enum Kind {
     LogNormal,
     /// It joins as if it were Normal, and the ratio of its true prior to that is kept apart.
     HeavyTailed,
+    /// A field too large for a dense root. It joins in the same way, as independent Normals, from
+    /// which each mean that must be 0 is then taken off.
+    Sparse,
 }
 
 impl Kind {
-    /// The last two are for groups with an unknown scale, whose funnel only whitening removes.
+    /// Priors that are not Normal join if their scale is unknown: only whitening removes that funnel.
     fn of(dataset: &Dataset, id: VariableId) -> Option<Self> {
         let (graph, rows) = (dataset.graph(), dataset.slots(id).len());
         let law = match &graph.variables[id].role {
-            Role::Latent(Law::MvNormal { .. }) => return Some(Self::Normal),
+            Role::Latent(Law::MvNormal { .. } | Law::Field { .. }) => return Some(Self::Normal),
             Role::Latent(Law::Scalar(law)) if rows > 0 => law,
             _ => return None,
         };
@@ -52,51 +59,68 @@ pub(super) struct Member {
     pub mean: Operand,
     /// None for a flat prior.
     pub sd: Option<Operand>,
-    /// The first slot of its correlation's Cholesky factor, and that matrix's size.
-    pub correlation: Option<(usize, usize)>,
+    pub coupling: Coupling,
+    /// For a sparse field: the sets of its rows that sum to 0.
+    pub parts: Vec<Vec<usize>>,
+    /// Its true prior, less the Normal one that the block gives it.
+    pub corrections: Vec<Term>,
+    /// Whether its innovations are independent, with a prior that depends on no parameter.
+    pub has_known_prior: bool,
+}
+
+/// Each prior that can join ends with its location and its scale, but a field has no location.
+pub(super) fn location(variable: &Variable) -> Option<&Formula> {
+    let is_field = matches!(variable.role, Role::Latent(Law::Field { .. }));
+    variable.formulas().into_iter().rev().nth(1).filter(|_| !is_field)
 }
 
 impl Member {
     pub fn bind(dataset: &Dataset, id: VariableId) -> Self {
         let variable = &dataset.graph().variables[id];
-        // Each prior that can join ends with its location and its scale.
-        let mut formulas = variable.formulas().into_iter().rev();
-        let mut bind = || Some(Operand::bind(dataset, variable.shape, formulas.next()?));
-        let (sd, mean) = (bind(), bind().unwrap_or(Input::Fixed(0.0).into()));
-        let correlation = match variable.role {
-            Role::Latent(Law::MvNormal { correlation, .. }) => {
-                Some((factor_slot(dataset, correlation), dataset.slots(correlation).len().isqrt()))
-            }
-            _ => None,
+        let bind = |formula| Operand::bind(dataset, variable.shape, formula);
+        let sd = variable.formulas().pop().map(bind);
+        let mut member = Self {
+            variable: id,
+            kind: Kind::of(dataset, id).unwrap_or(Kind::Normal),
+            slots: dataset.slots(id),
+            mean: location(variable).map_or(Input::Fixed(0.0).into(), bind),
+            has_known_prior: variable.scalar_law().is_some() && sd.iter().all(Operand::is_known),
+            sd,
+            coupling: Coupling::of(dataset, id),
+            parts: Vec::new(),
+            corrections: Vec::new(),
         };
-        let kind = Kind::of(dataset, id).unwrap_or(Kind::Normal);
-        Self { variable: id, kind, slots: dataset.slots(id), mean, sd, correlation }
+        if let Some(field) = FieldPrior::of(dataset, id) {
+            member.coupling = Coupling::of_field(dataset, id, &field).unwrap_or_else(|| {
+                (member.kind, member.parts) = (Kind::Sparse, field.parts());
+                member.corrections = field.terms_beyond_independence();
+                Coupling::independent(field.degree().sqrt().recip())
+            });
+        } else if member.kind == Kind::HeavyTailed
+            && let Some(prior) = Term::of(dataset, id)
+        {
+            let operands = prior.operands[prior.operands.len() - 3..].to_vec();
+            let normal = Term::new(Family::of::<Normal, 2>(), operands, prior.rows);
+            member.corrections = vec![prior, normal.negated()];
+        }
+        member
     }
 
-    /// For a heavy-tailed member: its true prior, and minus the Normal one that the block gives it.
-    pub fn corrections(&self, dataset: &Dataset) -> Vec<Term> {
-        let Some(prior) =
-            Term::of(dataset, self.variable).filter(|_| self.kind == Kind::HeavyTailed)
-        else {
+    /// The sd of each innovation, if they are independent.
+    pub fn independent_sds(&self, values: &[f64]) -> Vec<f64> {
+        let (Some(sd), Root::Fixed(root)) = (&self.sd, &self.coupling.root) else {
             return Vec::new();
         };
-        let operands = prior.operands[prior.operands.len() - 3..].to_vec();
-        let normal = Term::new(Family::of::<Normal, 2>(), operands, prior.rows);
-        vec![prior, normal.negated()]
-    }
-
-    /// Whether its innovations' prior depends on no parameter.
-    pub fn has_known_prior(&self) -> bool {
-        self.correlation.is_none() && self.sd.as_ref().is_none_or(Operand::is_known)
+        sd.to_vec(self.slots.len(), values).iter().map(|sd| sd * root[0]).collect()
     }
 }
 
 /// The variables of a [`Kind`] that reach other priors only through the means of such variables,
 /// and affinely. One that sets the scale of a whole likelihood stays out too, since the rest can
-/// then be integrated out.
-pub(crate) fn gaussian_variables(dataset: &Dataset) -> Vec<VariableId> {
+/// then be integrated out, and so do those that are `excluded`.
+pub(crate) fn gaussian_variables(dataset: &Dataset, mut excluded: Vec<bool>) -> Vec<VariableId> {
     let graph = dataset.graph();
-    let mut excluded = vec![false; graph.variables.len()];
+
     let mut members = Vec::new();
     let is_logged = |&(read, _): &(VariableId, _)| Kind::of(dataset, read) == Some(Kind::LogNormal);
     for (id, variable) in graph.variables.iter().enumerate().rev() {
@@ -112,7 +136,9 @@ pub(crate) fn gaussian_variables(dataset: &Dataset) -> Vec<VariableId> {
                 {
                     Vec::new()
                 }
-                _ if joins && k + 2 == formulas.len() => {
+                _ if joins
+                    && location(variable).is_some_and(|mean| std::ptr::eq(mean, formula)) =>
+                {
                     let logged = graph.reads(formula).filter(is_logged).map(|(read, _)| read);
                     logged.chain(nonlinear_reads(graph, formula)).collect()
                 }

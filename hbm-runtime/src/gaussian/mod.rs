@@ -8,7 +8,10 @@
 mod arithmetic;
 mod arrangement;
 mod arrow;
+mod classify;
+mod coupling;
 mod expansion;
+mod inverse;
 mod layer;
 mod layout;
 mod leaf;
@@ -25,14 +28,11 @@ pub(crate) use membership::gaussian_variables;
 pub(crate) use partition::{Groups, Partition, Parts};
 pub(crate) use survey::Survey;
 
-use self::arrangement::{Arrangement, Design};
-use self::expansion::Expansion;
 use self::layout::Layout;
-use self::membership::{Kind, Member, nonlinear_reads};
-use crate::data::Dataset;
-use crate::density::{Buffers, Operand, Term, Workspace, sized, total};
-use crate::distributions::{BinomialLogit, Cauchy, LogNormal, Normal, PoissonLog, StudentT};
-use crate::graph::{Graph, Shape, VariableId};
+use self::membership::{Kind, Member};
+use crate::density::{Buffers, Operand, Term, Workspace, sized};
+use crate::field::centre;
+use crate::graph::{Shape, VariableId};
 use crate::math::LN_SQRT_2PI;
 
 /// As the noise goes to 0 the marginal cancels, and rounding would raise false peaks. It is cut off
@@ -75,138 +75,8 @@ pub(crate) enum Slopes {
 }
 
 impl Block {
-    /// The block of `variables`, approximating the likelihood by nothing: they start non-centred.
-    /// `likelihood` has the terms of the observations that read them.
-    pub fn new(
-        dataset: &Dataset,
-        variables: &[VariableId],
-        likelihood: Vec<(VariableId, Term)>,
-        slots: usize,
-    ) -> Self {
-        if variables.is_empty() {
-            return Self { exact: true, ..Self::default() };
-        }
-        let graph = dataset.graph();
-        let members: Vec<Member> = variables.iter().map(|&id| Member::bind(dataset, id)).collect();
-        let mut in_block = vec![false; slots];
-        members.iter().for_each(|member| in_block[member.slots.clone()].fill(true));
-        let (observed, likelihood): (Vec<_>, Vec<_>) = likelihood.into_iter().unzip();
-        let reads_block = |term: &Term| term.operands_that(|operand| operand.reads(&in_block));
-        let reading: Vec<u32> = likelihood.iter().map(reads_block).collect();
-        let mut predictors = Vec::new();
-        for (term, &id) in observed.iter().enumerate() {
-            for (operand, formula) in graph.variables[id].formulas().into_iter().enumerate() {
-                let is_logged = |(read, _)| {
-                    members
-                        .iter()
-                        .any(|member| member.variable == read && member.kind == Kind::LogNormal)
-                };
-                let affine = || {
-                    nonlinear_reads(graph, formula).is_empty()
-                        && !graph.reads(formula).any(is_logged)
-                };
-                predictors.extend((reading[term] >> operand & 1 == 1).then(|| Predictor {
-                    term,
-                    operand,
-                    affine: affine(),
-                }));
-            }
-        }
-        let rows_of =
-            |at: &Predictor| (&likelihood[at.term].operands[at.operand], likelihood[at.term].rows);
-        let design = Design {
-            predictors: predictors.iter().map(rows_of).collect(),
-            expansion: Expansion::new(&members, &vec![1.0; slots], &mut Buffers::new(Level::new())),
-            in_block: &in_block,
-            linear: predictors.iter().all(|predictor| predictor.affine),
-        };
-        let arrangement = Arrangement::new(dataset, &members, &design);
-        let (layout, complete) = (Layout::new(&arrangement, slots), arrangement.complete);
-        let precisions = layout.arrow.border.precision.iter();
-        let of_precision =
-            |&precision: &f64| if precision > 0.0 { 0.5 * precision.ln() } else { LN_SQRT_2PI };
-        let mut block = Self {
-            prior_constant: precisions.map(of_precision).sum(),
-            observations: likelihood.iter().map(|term| total(&term.weights)).sum(),
-            observed: likelihood.len(),
-            members,
-            layout,
-            likelihood,
-            predictors,
-            reading,
-            ..Self::default()
-        };
-        block.noise = block.shared_noise(graph, &observed);
-        block.exact = complete && block.is_gaussian(graph, &observed);
-        for correction in block.members.iter().flat_map(|member| member.corrections(dataset)) {
-            block.reading.push(reads_block(&correction));
-            block.likelihood.push(correction);
-        }
-        block
-    }
-
-    /// Whether each term has a location that reads the block, followed by a scale that does not.
-    fn has_only_locations(&self) -> bool {
-        self.likelihood
-            .iter()
-            .zip(&self.reading)
-            .all(|(term, &reading)| reading << 3 == 1 << term.operands.len())
-    }
-
-    fn shared_noise(&self, graph: &Graph, observed: &[VariableId]) -> Option<Operand> {
-        let scale_node = |&id: &VariableId| {
-            let law = graph.variables[id].scalar_law()?;
-            let family = law.family;
-            let scaled = family.is::<Normal>()
-                || family.is::<LogNormal>()
-                || family.is::<StudentT>()
-                || family.is::<Cauchy>();
-            law.arguments.last().filter(|_| scaled).map(|scale| scale.node)
-        };
-        let first = scale_node(observed.first()?)?;
-        let scales = || self.likelihood.iter().map(|term| &term.operands[term.operands.len() - 2]);
-        let scale = scales().next()?;
-        let shared = observed.iter().all(|id| scale_node(id) == Some(first))
-            && scales().all(|other| other.uniform && other.inputs == scale.inputs);
-        (shared && self.has_only_locations() && !scale.is_known()).then(|| scale.clone())
-    }
-
-    fn is_gaussian(&self, graph: &Graph, observed: &[VariableId]) -> bool {
-        let normal = |&id: &VariableId| {
-            graph.variables[id].scalar_law().is_some_and(|law| {
-                (law.family.is::<Normal>() || law.family.is::<LogNormal>())
-                    && (self.noise.is_some() || graph.is_known(&law.arguments[1]))
-            })
-        };
-        let has_affine_mean = |member: &Member| {
-            let formulas = graph.variables[member.variable].formulas();
-            member.kind != Kind::HeavyTailed
-                && formulas.first().is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
-        };
-        observed.iter().all(normal) && self.is_linear() && self.members.iter().all(has_affine_mean)
-    }
-
     pub fn dimension(&self) -> usize {
         self.layout.arrow.dimension()
-    }
-
-    /// Whether every predictor is affine in the parameters.
-    pub fn is_linear(&self) -> bool {
-        self.predictors.iter().all(|predictor| predictor.affine)
-    }
-
-    /// Whether the block's density given η is known to have one mode, as it is log-concave.
-    pub fn is_unimodal(&self) -> bool {
-        let is_concave = |(term, &reading): (&Term, &u32)| match term.family {
-            family if family.is::<Normal>() || family.is::<LogNormal>() => reading == 1,
-            family => family.is::<BinomialLogit>() || family.is::<PoissonLog>(),
-        };
-        self.is_linear() && self.likelihood.iter().zip(&self.reading).all(is_concave)
-    }
-
-    /// Whether a scale of the block's prior is unknown.
-    pub fn has_funnel(&self) -> bool {
-        !self.members.iter().all(Member::has_known_prior)
     }
 
     /// The slots of the members whose logarithms are whitened.
@@ -311,15 +181,11 @@ impl Block {
         log_prior - LN_SQRT_2PI * white.len() as f64
     }
 
-    /// The inverse of `place`.
-    pub fn whiten(&self, state: &mut Factorisation, workspace: &mut Workspace) -> Vec<f64> {
-        self.layout.arrow.whiten(workspace.level(), state, &self.innovations(workspace))
-    }
-
     /// Turns the innovations in the block's slots into its variables.
     pub fn add_means(&self, workspace: &mut Workspace) {
         let Workspace { values, buffers: [buffers, ..], spare, .. } = workspace;
         for member in &self.members {
+            centre(&member.parts, &mut values[member.slots.clone()]);
             if member.mean.uniform {
                 let mean = member.mean.at(0, values, buffers);
                 values[member.slots.clone()].iter_mut().for_each(|value| *value += mean);
@@ -333,20 +199,6 @@ impl Block {
             }
         }
         self.logged_slots().for_each(|slot| values[slot] = values[slot].exp());
-    }
-
-    /// The workspace's values, with innovations in the block's slots.
-    pub fn innovations(&self, workspace: &mut Workspace) -> Vec<f64> {
-        let Workspace { values, buffers: [buffers, ..], .. } = workspace;
-        let mut innovations = values.clone();
-        for Member { slots, mean, kind, .. } in &self.members {
-            let whitened = |value: f64| if *kind == Kind::LogNormal { value.ln() } else { value };
-            mean.evaluate(values, buffers, &mut innovations[slots.clone()]);
-            slots
-                .clone()
-                .for_each(|slot| innovations[slot] = whitened(values[slot]) - innovations[slot]);
-        }
-        innovations
     }
 
     /// The last point placed, in coordinates whose log prior is minus half their sum of squares.
@@ -381,6 +233,9 @@ impl Block {
             let seeds = sized(spare, member.slots.len());
             seeds.copy_from_slice(&gradient[member.slots.clone()]);
             member.mean.pull(values, seeds, buffers, gradient);
+        }
+        for member in &self.members {
+            centre(&member.parts, &mut gradient[member.slots.clone()]);
         }
         self.layout.arrow.pull(level, state, gradient, by_white);
     }

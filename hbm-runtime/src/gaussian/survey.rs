@@ -175,7 +175,7 @@ impl Block {
         for slot in self
             .members
             .iter()
-            .filter(|member| member.has_known_prior())
+            .filter(|member| member.has_known_prior)
             .flat_map(|member| member.slots.clone())
         {
             if let Place::Link(link) = places[slot] {

@@ -88,10 +88,14 @@ impl Space {
     pub fn log_ratios_of_draws(&self, fit: &Fit) -> Vec<f64> {
         let (mut evaluator, mut spare) =
             (Evaluator::new(&self.density), vec![0.0; self.proposal.dimension()]);
+        let mut rng = stream(fit.settings.seed.rotate_left(32) ^ 1);
         let of_draw = |draw| {
             let hyper = evaluator.set_draw(draw);
-            let white =
-                if self.density.block.exact { Vec::new() } else { evaluator.white_of_draw() };
+            let white = if self.density.block.exact {
+                Vec::new()
+            } else {
+                evaluator.white_of_draw(&mut rng)
+            };
             self.log_ratio(
                 evaluator.log_density(&white),
                 self.proposal.log_density(&hyper, &mut spare),

@@ -176,7 +176,7 @@ pub(super) fn rival_modes(
         climbed.set_hyper(hyper);
         climbed.set_white(&zeros);
         evaluator.workspace.values.copy_from_slice(&climbed.workspace.values);
-        let white = evaluator.white_of_draw();
+        let white = evaluator.white_of_draw(&mut batch.stream);
         // A group with two modes of its own is left to the heavy tails of its moves.
         let far =
             |coordinates: &[f64]| coordinates.iter().filter(|z| z.abs() > RIVAL_DISTANCE).count();

@@ -1,0 +1,68 @@
+//! Checks that the data can carry a field: that a series' labels are times, and edges join two members.
+
+use super::edge_ends;
+use crate::data::Dataset;
+use crate::graph::{Field, Law, PlateId, PlateKind, Role};
+use crate::{DataError, DataErrorKind};
+
+pub(crate) fn check_fields(dataset: &Dataset) -> Result<(), DataError> {
+    let graph = dataset.graph();
+    for variable in graph.variables {
+        let (Role::Latent(Law::Field { field, .. }), Some(&plate)) =
+            (&variable.role, variable.shape.last())
+        else {
+            continue;
+        };
+        let (name, along) = (variable.name, graph.plates[plate].name);
+        if let Field::Icar { edges } = field
+            && let ends = edge_ends(dataset, plate, *edges)
+            && let Some(row) = ends.iter().position(|[from, to]| from == to)
+        {
+            let label = dataset.label(plate, ends[row][0]);
+            let message =
+                format!("`{label}` cannot be its own neighbour; leave an island out of the edges");
+            let column = graph.columns[edges[1]].name;
+            return Err(DataError::new(DataErrorKind::Index, message)
+                .at(column, dataset.origin(edges[1], row)));
+        }
+        if matches!(field, Field::RandomWalk | Field::Ar1(_))
+            && matches!(graph.plates[plate].kind, PlateKind::Labelled)
+            && let Some(fault) = uneven_times(dataset, plate)
+        {
+            let message = format!(
+                "`{name}` takes one step from each member of `{along}` to the next, but {fault}. \
+                 Number the times, and run `{name}` along a plate such as `1..times`, which also has \
+                 the times without data"
+            );
+            return Err(DataError::new(DataErrorKind::Index, message).in_column(along));
+        }
+    }
+    Ok(())
+}
+
+/// Why level order may not be evenly spaced times. Labels may be one number within a common text,
+/// or dates that start with the year and have one layout.
+fn uneven_times(dataset: &Dataset, plate: PlateId) -> Option<String> {
+    let labels: Vec<String> = (0..dataset.rows(&[plate]))
+        .map(|member| dataset.label(plate, member).to_string())
+        .collect();
+    let layout = |label: &str| label.replace(|c: char| c.is_ascii_digit(), "0");
+    if layout(&labels[0]).starts_with("0000-")
+        && labels.iter().all(|label| layout(label) == layout(&labels[0]))
+    {
+        return None;
+    }
+    let text = labels[0].trim_start_matches('-').trim_end_matches(|c: char| c.is_ascii_digit());
+    let number = |label: &String| label.strip_prefix(text)?.parse::<i64>().ok().map(i128::from);
+    let Some(times) = labels.iter().map(number).collect::<Option<Vec<_>>>() else {
+        let label = labels.iter().find(|label| number(label).is_none())?;
+        return Some(format!("the label `{label}` does not show its place in time"));
+    };
+    let step = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0).min();
+    let at = times.windows(2).position(|pair| Some(pair[1] - pair[0]) != step)?;
+    Some(format!(
+        "`{}` is followed by `{}`, which is not the usual step",
+        labels[at],
+        labels[at + 1]
+    ))
+}
