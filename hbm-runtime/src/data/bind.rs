@@ -1,13 +1,13 @@
 //! Works out each plate's members from a table, and puts its columns in their order.
 
 use super::DataErrorKind::{Index, Size, Value};
-use super::dataset::{Cells, Members, is_labelled, key_length};
+use super::dataset::{Cells, Members, first_number, is_labelled, is_observed, key_length};
+use super::enumeration::Enumeration;
 use super::grouping::{
-    MAX_ROWS, one_row_each, plausible_members, positions_in, rows_by_group, running_totals,
+    check_rows, one_row_each, plausible_members, positions_in, rows_by_group, running_totals,
 };
-use super::levels::Coder;
-use super::table::{Values, pick};
-use super::{DataError, Dataset, MAX_COUNT, Table, TableColumn, validate};
+use super::table::Values;
+use super::{DataError, Dataset, MAX_COUNT, Table, TableColumn, sums, validate};
 use crate::Error;
 use crate::graph::{ColumnId, ColumnKind, Graph, Node, PlateId, PlateKind, Role};
 
@@ -16,7 +16,7 @@ impl Dataset {
     pub fn bind(graph: &'static Graph, table: Table) -> Result<Self, Error> {
         let mut binder = Binder::new(graph);
         for (column, field) in graph.columns.iter().zip(&table.columns) {
-            check_values(column.name, &field.values)?;
+            check_values(column.name, field.values.filled())?;
         }
         for plate in (0..graph.plates.len()).filter(|&plate| is_labelled(graph, plate)) {
             binder.gather_labels(plate, &table)?;
@@ -30,98 +30,67 @@ impl Dataset {
         for (column, field) in table.columns.into_iter().enumerate() {
             binder.store(column, field.values)?;
         }
-        let dataset = binder.finish()?;
+        let mut dataset = binder.data;
+        sums::write_out(&mut dataset)?;
+        dataset.mark_known();
+        dataset.split()?;
+        dataset.lay_out()?;
         validate::statements(&dataset)?;
+        dataset.enumeration = Enumeration::new(&dataset)?;
         Ok(dataset)
+    }
+
+    fn mark_known(&mut self) {
+        for node in self.graph.nodes {
+            let operands_known = node.operands().all(|operand| self.known[operand]);
+            self.known.push(operands_known && !matches!(node, Node::Latent(..)));
+        }
+    }
+
+    /// Lays out a draw.
+    fn lay_out(&mut self) -> Result<(), DataError> {
+        let mut width = 0usize;
+        for variable in self.graph.variables {
+            let rows = self.rows(variable.shape);
+            if matches!(variable.role, Role::Latent(_) | Role::Predicted(_) | Role::Derived(_)) {
+                width = width.saturating_add(rows);
+            }
+            check_rows(variable.name, rows.max(width))?;
+            self.starts.push(width);
+        }
+        Ok(())
     }
 }
 
-struct Binder {
-    data: Dataset,
+pub(super) struct Binder {
+    pub data: Dataset,
     /// For each keyed column, the position of each label in its keys.
-    keys: Vec<Vec<u32>>,
+    pub keys: Vec<Vec<u32>>,
     /// The column that gave each plate its size.
-    sized_by: Vec<Option<&'static str>>,
-}
-
-/// A place where labels of a plate occur.
-#[derive(Clone, Copy)]
-enum Mention {
-    /// At this depth of a column's keys.
-    Key(ColumnId, usize),
-    Factor(ColumnId),
+    pub sized_by: Vec<Option<&'static str>>,
 }
 
 impl Binder {
     fn new(graph: &'static Graph) -> Self {
         let plates = graph.plates.iter().map(|plate| match plate.kind {
             PlateKind::Fixed { size, .. } => Members::Count(size),
+            PlateKind::Subset { .. } => Members::Subset(Vec::new()),
             _ => Members::Unknown,
         });
-        let mut known: Vec<bool> = Vec::with_capacity(graph.nodes.len());
-        for node in graph.nodes {
-            known.push(!matches!(node, Node::Latent(..)) && node.operands().all(|at| known[at]));
-        }
         let columns = graph.columns.iter().map(|_| Cells::default()).collect();
         Self {
-            data: Dataset { graph, plates: plates.collect(), columns, starts: vec![0], known },
+            data: Dataset {
+                graph,
+                plates: plates.collect(),
+                columns,
+                starts: vec![0],
+                known: Vec::new(),
+                written_out: &[],
+                enumeration: Enumeration::default(),
+            },
             keys: vec![Vec::new(); graph.columns.len()],
             sized_by: vec![None; graph.plates.len()],
         }
-    }
-
-    /// Finds a labelled plate's levels, and the position of each label that mentions it.
-    fn gather_labels(&mut self, plate: PlateId, table: &Table) -> Result<(), DataError> {
-        let (graph, name) = (self.data.graph, self.data.graph.plates[plate].name);
-        let mut coder = Coder::default();
-        let mut coded = Vec::new();
-        let mut owner = None;
-        for mention in mentions(graph, plate) {
-            let (Mention::Key(column, _) | Mention::Factor(column)) = mention;
-            let (spec, field) = (&graph.columns[column], &table.columns[column]);
-            let known = coder.len() as u32;
-            let codes = match (mention, &field.values) {
-                (Mention::Key(_, depth), _) => {
-                    owner.get_or_insert(spec.name);
-                    coder.reserve(field.values.len().min(1 << 14));
-                    let step = key_length(graph, spec.shape);
-                    coder.encode(field.keys.iter().skip(depth).step_by(step))
-                }
-                (Mention::Factor(_), Values::Label(labels)) => coder.encode(labels.iter()),
-                _ => unreachable!("a factor of a labelled plate holds labels"),
-            };
-            if let Some(row) =
-                coder.blank().and_then(|blank| codes.iter().position(|&c| c == blank))
-            {
-                return Err(DataError::new(Value, format!("the `{name}` label is blank"))
-                    .at(spec.name, row));
-            }
-            if let (Mention::Factor(_), Some(owner)) = (mention, owner)
-                && let Some(row) = codes.iter().position(|&code| code >= known)
-            {
-                let label = field.values.show(row);
-                let message = format!("`{label}` is not one of the `{name}` labels in `{owner}`");
-                return Err(DataError::new(Index, message).at(spec.name, row));
-            }
-            self.sized_by[plate].get_or_insert(spec.name);
-            coded.push((mention, codes));
-        }
-        let (levels, positions) = coder.finish();
-        self.data.plates[plate] = Members::Labels(levels);
-        self.require_members(plate)?;
-        for (mention, mut codes) in coded {
-            codes.iter_mut().for_each(|code| *code = positions[*code as usize]);
-            match mention {
-                Mention::Factor(column) => self.data.columns[column].members = codes,
-                Mention::Key(column, depth) => {
-                    let keyed = key_length(graph, graph.columns[column].shape);
-                    let keys = &mut self.keys[column];
-                    keys.resize(codes.len() * keyed, 0);
-                    keys.iter_mut().skip(depth).step_by(keyed).zip(codes).for_each(|(k, c)| *k = c);
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Sizes the plates that a column is on, and finds the order of its rows.
@@ -145,11 +114,32 @@ impl Binder {
             one_row_each(self.data.graph, column, &field.values, &groups, count, name)?
         } else {
             let (lengths, origins) = rows_by_group(&groups, count);
-            self.size(column, keyed, &lengths)?;
+            self.size(column, keyed, &self.in_vectors(column, keyed, lengths)?)?;
             origins
         };
         self.data.columns[column].origins = Some(origins);
         Ok(())
+    }
+
+    /// Turns each label's number of values into its number of vectors along the fixed plates that
+    /// follow the plate at `depth`.
+    fn in_vectors(
+        &self,
+        column: ColumnId,
+        depth: usize,
+        lengths: Vec<usize>,
+    ) -> Result<Vec<usize>, DataError> {
+        let spec = &self.data.graph.columns[column];
+        let size = self.data.rows(&spec.shape[depth + 1..]);
+        let Some(group) = lengths.iter().position(|length| size == 0 || length % size != 0) else {
+            return Ok(lengths.into_iter().map(|length| length / size).collect());
+        };
+        let part = self.data.subscripted(spec.name, &spec.shape[..depth], group);
+        let message = format!(
+            "`{part}` has {} values, which are not whole vectors of {size}",
+            lengths[group]
+        );
+        Err(DataError::new(Size, message).in_column(spec.name))
     }
 
     /// Takes the size of the plate at `depth` of a column, or checks that it agrees.
@@ -199,7 +189,7 @@ impl Binder {
         let mut size = 0;
         for (spec, field) in graph.columns.iter().zip(&table.columns) {
             let (true, Values::Number(numbers)) =
-                (spec.kind == ColumnKind::Factor(plate), &field.values)
+                (spec.kind == ColumnKind::Factor(plate), field.values.filled())
             else {
                 continue;
             };
@@ -221,7 +211,7 @@ impl Binder {
         self.require_members(plate)
     }
 
-    fn require_members(&self, plate: PlateId) -> Result<(), DataError> {
+    pub fn require_members(&self, plate: PlateId) -> Result<(), DataError> {
         let empty = match &self.data.plates[plate] {
             Members::Ragged(starts) => starts.last() == Some(&0),
             members => members.rows(1) == 0,
@@ -255,60 +245,37 @@ impl Binder {
 
     fn store(&mut self, column: ColumnId, values: Values) -> Result<(), DataError> {
         let spec = &self.data.graph.columns[column];
-        match (values, spec.kind) {
-            (values, ColumnKind::Factor(plate)) if !is_labelled(self.data.graph, plate) => {
-                let size = match &self.data.plates[plate] {
-                    // Each group's own size is checked where the factor is used.
-                    Members::Ragged(starts) => starts[starts.len() - 1],
-                    members => members.rows(1),
-                };
-                self.data.columns[column].members =
-                    positions_in(self.data.graph, plate, size, spec.name, &values)?;
-            }
-            (Values::Real(numbers), _) => self.data.columns[column].numbers = numbers,
-            (Values::Count(counts), _) => {
-                self.data.columns[column].numbers = counts.into_iter().map(|n| n as f64).collect();
-            }
-            _ => {}
+        if let ColumnKind::Factor(plate) = spec.kind
+            && !is_labelled(self.data.graph, plate)
+        {
+            let size = match &self.data.plates[plate] {
+                // Each group's own size is checked where the factor is used.
+                Members::Ragged(starts) => starts[starts.len() - 1],
+                members => members.rows(1),
+            };
+            self.data.columns[column].members =
+                positions_in(self.data.graph, plate, size, spec.name, &values)?;
         }
-        let cells = &mut self.data.columns[column];
-        match (&cells.origins, spec.kind) {
-            (Some(origins), ColumnKind::Factor(_)) => cells.members = pick(&cells.members, origins),
-            (Some(origins), _) => cells.numbers = pick(&cells.numbers, origins),
-            (None, _) => {}
+        let (graph, cells) = (self.data.graph, &mut self.data.columns[column]);
+        let filled;
+        (filled, cells.missing) = match values {
+            Values::Optional(filled, missing) => (*filled, missing),
+            values => (values, Vec::new()),
+        };
+        cells.numbers = match (filled, spec.kind) {
+            (Values::Real(numbers), _) => numbers,
+            (Values::Count(counts), _) => counts.into_iter().map(|n| n as f64).collect(),
+            (_, ColumnKind::Factor(plate)) if is_observed(graph, column) => {
+                let first = first_number(graph, plate) as f64;
+                cells.members.iter().map(|&member| first + f64::from(member)).collect()
+            }
+            _ => Vec::new(),
+        };
+        if let Some(origins) = cells.origins.take() {
+            *cells = cells.pick(&origins);
         }
         Ok(())
     }
-
-    /// Lays out a draw.
-    fn finish(self) -> Result<Dataset, DataError> {
-        let mut data = self.data;
-        let mut width = 0usize;
-        for variable in data.graph.variables {
-            let rows = data.rows(variable.shape);
-            if matches!(variable.role, Role::Latent(_) | Role::Derived(_)) {
-                width = width.saturating_add(rows);
-            }
-            if rows.max(width) > MAX_ROWS {
-                let message =
-                    format!("`{}` would have {rows} elements, which is too many", variable.name);
-                return Err(DataError::new(Size, message));
-            }
-            data.starts.push(width);
-        }
-        Ok(data)
-    }
-}
-
-/// Keys come first, as they decide the members if there are any.
-fn mentions(graph: &Graph, plate: PlateId) -> impl Iterator<Item = Mention> {
-    let columns = || graph.columns.iter().enumerate();
-    let keys = columns().flat_map(move |(column, spec)| {
-        let depths = (0..spec.shape.len()).filter(move |&depth| spec.shape[depth] == plate);
-        depths.map(move |depth| Mention::Key(column, depth))
-    });
-    let factors = columns().filter(move |(_, spec)| spec.kind == ColumnKind::Factor(plate));
-    keys.chain(factors.map(|(column, _)| Mention::Factor(column)))
 }
 
 fn check_values(name: &'static str, values: &Values) -> Result<(), DataError> {

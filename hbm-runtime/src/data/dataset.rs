@@ -3,10 +3,12 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::Label;
+use super::enumeration::Enumeration;
 use super::levels::Levels;
-use super::table::{Values, pick};
-use super::{Label, Table, TableColumn};
-use crate::graph::{ColumnId, ColumnKind, Graph, NodeId, PlateId, PlateKind, Role, VariableId};
+use crate::graph::{
+    Column, ColumnId, Graph, Law, NodeId, PlateId, PlateKind, Role, Source, VariableId,
+};
 
 /// Checked data, with every plate's members in level order.
 #[derive(Debug)]
@@ -18,6 +20,9 @@ pub struct Dataset {
     pub(super) starts: Vec<usize>,
     /// Whether each node is free of parameters.
     pub(super) known: Vec<bool>,
+    /// What became of each of the model's own nodes when its sums were written out, if it has any.
+    pub(super) written_out: &'static [NodeId],
+    pub(super) enumeration: Enumeration,
 }
 
 /// The members of a plate.
@@ -29,17 +34,21 @@ pub(super) enum Members {
     Labels(Levels),
     /// The first row under each row of the enclosing plates, and then the total.
     Ragged(Vec<usize>),
+    /// Rows of the shape that it is a subset of.
+    Subset(Vec<u32>),
 }
 
 /// A column, by row of its shape.
 #[derive(Debug, Default)]
 pub(super) struct Cells {
-    /// Empty for a factor.
+    /// Empty for a factor, unless that is observed.
     pub numbers: Vec<f64>,
     /// For a factor, the position of each row's member.
     pub members: Vec<u32>,
     /// The row as the user gave it, if that may differ.
     pub origins: Option<Vec<u32>>,
+    /// Whether each row is missing. It is empty unless the column is optional.
+    pub missing: Vec<bool>,
 }
 
 impl Members {
@@ -55,6 +64,7 @@ impl Members {
             Members::Count(size) => parents.saturating_mul(*size),
             Members::Labels(levels) => parents.saturating_mul(levels.labels().len()),
             Members::Ragged(starts) => starts[parents],
+            Members::Subset(rows) => parents * rows.len(),
         }
     }
 
@@ -68,14 +78,19 @@ impl Members {
 }
 
 impl Dataset {
-    /// The model that the data is bound to.
+    /// The model that the data is bound to, with its sums written out.
     pub fn graph(&self) -> &'static Graph {
         self.graph
     }
 
     /// Whether a node is free of parameters.
     pub fn is_known(&self, node: NodeId) -> bool {
-        self.known[node]
+        self.known[self.current(node)]
+    }
+
+    /// The node of [`graph`](Self::graph) that a node of the model's own graph has become.
+    pub(super) fn current(&self, node: NodeId) -> NodeId {
+        self.written_out.get(node).copied().unwrap_or(node)
     }
 
     /// The number of rows of `shape`, or of any prefix of a shape: 1 if it is empty.
@@ -88,7 +103,7 @@ impl Dataset {
         self.plates[plate].under(parent)
     }
 
-    /// A real or count column, by row of its shape.
+    /// A real, count or observed column, by row of its shape. A missing value is held by a 1.
     pub fn column(&self, column: ColumnId) -> &[f64] {
         &self.columns[column].numbers
     }
@@ -138,60 +153,32 @@ impl Dataset {
     }
 
     pub(super) fn subscripted(&self, name: &str, shape: &[PlateId], row: usize) -> String {
-        let mut name = name.to_owned();
+        let (mut name, (shape, row)) = (name.to_owned(), self.unsplit(shape, row));
         for (&plate, position) in shape.iter().zip(self.positions(shape, row)) {
             let _ = write!(name, "[{}]", self.label(plate, position));
         }
         name
     }
 
-    /// Where a variable is in a draw, which is every latent and derived variable in graph order,
-    /// each by row. It is empty for observations and factors.
+    /// Where a variable is in a draw, which is every latent, predicted and derived variable in
+    /// graph order, each by row. It is empty for observations and factors.
     pub fn slots(&self, variable: VariableId) -> Range<usize> {
         self.starts[variable]..self.starts[variable + 1]
+    }
+
+    /// How many consecutive rows of a statement have one joint density, along a fixed plate.
+    pub(crate) fn vector_length(&self, variable: VariableId) -> usize {
+        let variable = &self.graph.variables[variable];
+        match (&variable.role, variable.shape) {
+            (Role::Latent(Law::Scalar(_) | Law::Field { .. } | Law::Lkj { .. }), _) => 1,
+            (Role::Latent(_) | Role::ObservedVector(..), &[.., last]) => self.rows(&[last]),
+            _ => 1,
+        }
     }
 
     /// The length of a draw.
     pub fn width(&self) -> usize {
         self.starts[self.graph.variables.len()]
-    }
-
-    /// The same data in level order, with these observed columns (by row of their shape) replaced.
-    pub fn table_with(&self, observed: &[(ColumnId, Vec<f64>)]) -> Table {
-        let field = |column| {
-            let replaced = observed.iter().find(|(replaced, _)| *replaced == column);
-            self.field(column, replaced.map_or(self.column(column), |(_, numbers)| numbers))
-        };
-        Table { columns: (0..self.columns.len()).map(field).collect() }
-    }
-
-    fn field(&self, column: ColumnId, numbers: &[f64]) -> TableColumn {
-        let (shape, members) = (self.graph.columns[column].shape, &self.columns[column].members);
-        let values = match self.graph.columns[column].kind {
-            ColumnKind::Real => Values::Real(numbers.to_vec()),
-            ColumnKind::Count => Values::Count(numbers.iter().map(|&count| count as u64).collect()),
-            ColumnKind::Factor(plate) if has_labels(self.graph, plate) => {
-                Values::Label(pick(&self.labels(plate), members))
-            }
-            ColumnKind::Factor(plate) => {
-                let first = first_number(self.graph, plate);
-                Values::Number(members.iter().map(|&member| first + member as usize).collect())
-            }
-        };
-        let keyed = key_length(self.graph, shape);
-        let key_at = |depth| pick(&self.labels(shape[depth]), &self.loop_members(shape, depth));
-        let keys: Vec<_> = (0..keyed).map(key_at).collect();
-        let keys = (0..values.len()).flat_map(|row| keys.iter().map(move |key| key[row].clone()));
-        let lengths_at = |depth| {
-            let parents = 0..self.rows(&shape[..depth]);
-            parents.map(|parent| self.rows_under(shape[depth], parent).len()).collect()
-        };
-        let depths = if keyed == 0 { shape.len() } else { 0 };
-        TableColumn { keys: keys.collect(), lengths: (0..depths).map(lengths_at).collect(), values }
-    }
-
-    fn labels(&self, plate: PlateId) -> Vec<Label> {
-        (0..self.rows(&[plate])).map(|position| self.label(plate, position)).collect()
     }
 }
 
@@ -227,9 +214,24 @@ pub(super) fn key_length(graph: &Graph, shape: &[PlateId]) -> usize {
     shape.iter().take_while(|&&plate| is_labelled(graph, plate)).count()
 }
 
+/// The columns that are fields of `Data`.
+pub(super) fn fields(graph: &Graph) -> Range<ColumnId> {
+    let is_field = |column: &&Column| matches!(column.source, Source::Given | Source::Optional);
+    0..graph.columns.iter().take_while(is_field).count()
+}
+
+/// The column that this one's values are picked from, or else itself.
+pub(super) fn unpicked(graph: &Graph, column: ColumnId) -> ColumnId {
+    match graph.columns[column].source {
+        Source::Picked(whole) => unpicked(graph, whole),
+        _ => column,
+    }
+}
+
+/// Whether a statement observes a field, or some of its rows.
 pub(super) fn is_observed(graph: &Graph, column: ColumnId) -> bool {
-    graph
-        .variables
-        .iter()
-        .any(|variable| matches!(variable.role, Role::Observed(c, _) if c == column))
+    graph.variables.iter().any(|variable| match variable.role {
+        Role::Observed(own, _) | Role::ObservedVector(own, _) => unpicked(graph, own) == column,
+        _ => false,
+    })
 }

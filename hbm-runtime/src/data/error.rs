@@ -11,7 +11,7 @@ pub struct DataError(Box<Details>);
 struct Details {
     kind: DataErrorKind,
     message: String,
-    column: Option<&'static str>,
+    column: Option<String>,
     row: Option<usize>,
     file: Option<PathBuf>,
     line: Option<usize>,
@@ -35,8 +35,12 @@ pub enum DataErrorKind {
     Index,
     /// Two rows give one value.
     Duplicate,
+    /// A value is missing in a row that needs it.
+    Missing,
     /// An expression of the data is not finite, or is outside the domain of an argument.
     Domain,
+    /// With this data, a discrete parameter cannot be summed out.
+    Discrete,
 }
 
 impl DataError {
@@ -45,13 +49,13 @@ impl DataError {
         Self(Box::new(Details { kind, message, column: None, row: None, file: None, line: None }))
     }
 
-    pub(crate) fn in_column(mut self, column: &'static str) -> Self {
-        self.0.column = Some(column);
+    pub(crate) fn in_column(mut self, column: &str) -> Self {
+        self.0.column = Some(column.to_owned());
         self
     }
 
     /// Takes a row that is counted from 0.
-    pub(crate) fn at(mut self, column: &'static str, row: usize) -> Self {
+    pub(crate) fn at(mut self, column: &str, row: usize) -> Self {
         self.0.row = Some(row + 1);
         self.in_column(column)
     }
@@ -73,7 +77,7 @@ impl DataError {
 
     /// The column at fault.
     pub fn column(&self) -> Option<&str> {
-        self.0.column
+        self.0.column.as_deref()
     }
 
     /// The row at fault, from 1, in the order given and not counting a header.

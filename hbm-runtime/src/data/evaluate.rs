@@ -6,7 +6,8 @@ use std::iter::repeat_n;
 use super::Dataset;
 use super::dataset::first_number;
 use super::table::pick;
-use crate::graph::{Index, Node, NodeId, PlateId, PlateKind};
+use crate::distributions::Limit;
+use crate::graph::{Index, Node, NodeId, PlateId, PlateKind, Scalar};
 use crate::math::ops::If;
 
 /// A row of a statement in which an index is beyond the end of a ragged plate.
@@ -56,7 +57,7 @@ impl Dataset {
                 if own.len() == shape.len() && is_prefix(shape, own, indices) {
                     members.clone()
                 } else {
-                    pick(members, &self.try_select(shape, own, indices)?)
+                    pick_or(members, &self.try_select(shape, own, indices)?, 0)
                 }
             }
         })
@@ -90,8 +91,23 @@ impl Dataset {
         }
     }
 
+    /// The two ends of a law's support on each row, as far as the data alone gives them. A single
+    /// value may stand for every row.
+    pub(super) fn known_ends(&self, shape: &[PlateId], law: &Scalar) -> [Vec<f64>; 2] {
+        let end = |limit: Limit, tighter: fn(f64, f64) -> f64| {
+            let nodes = limit.arguments().map(|k| law.arguments[k].node);
+            nodes.filter(|&node| self.is_known(node)).fold(vec![limit.fixed], |ends, node| {
+                let values = self.evaluate(shape, node).into_iter();
+                values.zip(ends.iter().cycle()).map(|(value, &end)| tighter(value, end)).collect()
+            })
+        };
+        let [lower, upper] = law.family.support.limits();
+        [end(lower, f64::max), end(upper, f64::min)]
+    }
+
     /// As [`evaluate`](Self::evaluate), but a single value may stand for every row.
     pub(crate) fn evaluate_compact(&self, shape: &[PlateId], root: NodeId) -> Cow<'_, [f64]> {
+        let root = self.current(root);
         if self.graph.nodes[root].operands().next().is_none() {
             return self.evaluate_step(shape, root, &[]);
         }
@@ -119,7 +135,7 @@ impl Dataset {
                 if own.is_empty() || (own.len() == shape.len() && is_prefix(shape, own, indices)) {
                     values.into()
                 } else {
-                    pick(values, &self.select(shape, own, indices)).into()
+                    pick_or(values, &self.select(shape, own, indices), 1.0).into()
                 }
             }
             Node::Size(plate, indices) => match self.graph.plates[plate].kind {
@@ -147,6 +163,11 @@ impl Dataset {
             Node::Latent(..) => unreachable!("only parameter-free nodes are evaluated"),
         }
     }
+}
+
+/// A rank names no row of an empty subset, and what it picks is then not used.
+fn pick_or<T: Clone>(values: &[T], rows: &[u32], unused: T) -> Vec<T> {
+    if values.is_empty() { vec![unused; rows.len()] } else { pick(values, rows) }
 }
 
 /// Whether `indices` pick each row's own ancestor in `target`.

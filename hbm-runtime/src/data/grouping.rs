@@ -7,7 +7,14 @@ use super::{DataError, Label};
 use crate::graph::{ColumnId, Graph, PlateId};
 
 /// Rows are numbered in a `u32`.
-pub(super) const MAX_ROWS: usize = u32::MAX as usize;
+const MAX_ROWS: usize = u32::MAX as usize;
+
+pub(super) fn check_rows(name: &str, rows: usize) -> Result<(), DataError> {
+    if rows <= MAX_ROWS {
+        return Ok(());
+    }
+    Err(DataError::new(Size, format!("`{name}` would have {rows} elements, which is too many")))
+}
 
 /// The most groups that `rows` rows may imply. Groups without data are allowed, but a stray
 /// identifier must not allocate millions of them.
@@ -15,16 +22,17 @@ pub(super) fn plausible_members(rows: usize) -> usize {
     (10_000 + 10 * rows).min(MAX_ROWS)
 }
 
-/// The position that each of `values` names, in a plate that is not labelled by the data.
+/// The position that each of `values` names, in a plate that is not labelled by the data; 0 for
+/// a missing one.
 pub(super) fn positions_in(
     graph: &Graph,
     plate: PlateId,
     size: usize,
-    column: &'static str,
+    column: &str,
     values: &Values,
 ) -> Result<Vec<u32>, DataError> {
     let (first, labels) = (first_number(graph, plate), fixed_labels(graph, plate));
-    let positions: Vec<usize> = match values {
+    let mut positions: Vec<usize> = match values.filled() {
         Values::Number(numbers) => {
             numbers.iter().map(|number| number.wrapping_sub(first)).collect()
         }
@@ -37,6 +45,7 @@ pub(super) fn positions_in(
         }
         _ => unreachable!("a factor holds numbers or labels"),
     };
+    (0..values.len()).filter(|&row| values.is_missing(row)).for_each(|row| positions[row] = 0);
     let Some(row) = positions.iter().position(|&position| position >= size) else {
         return Ok(positions.into_iter().map(|position| position as u32).collect());
     };

@@ -7,6 +7,9 @@ use std::sync::Arc;
 /// The name of a member of a plate: text or an integer. It is cheap to clone.
 ///
 /// Two labels are equal if they are spelt alike, so `7` and `"7"` are one label and `"007"` another.
+///
+/// A tuple names a member of a plate that is keyed by several columns. It is spelt as a line of a
+/// CSV file: `("US", 7)` is `US,7`, and a part that has a comma or a quote is quoted.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Label(Spelling);
 
@@ -40,6 +43,32 @@ impl Label {
             Spelling::Integer(value) => value.try_into().ok(),
             Spelling::Text(_) => None,
         }
+    }
+
+    /// The label with these parts.
+    pub(super) fn joined<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let quoted = |part: &'a Self| match part.text() {
+            text if text.contains([',', '"']) => {
+                format!("\"{}\"", text.replace('"', "\"\"")).into()
+            }
+            text => text,
+        };
+        parts.into_iter().map(quoted).collect::<Vec<Cow<str>>>().join(",").into()
+    }
+
+    /// The parts that it was [joined](Self::joined) from, unless its quotes are not as that puts them.
+    pub(super) fn parts(&self) -> Option<Vec<Self>> {
+        let (text, mut in_quotes) = (self.text(), false);
+        let is_separator = |letter| {
+            in_quotes ^= letter == '"';
+            letter == ',' && !in_quotes
+        };
+        let unquoted = |part: &str| match part.strip_prefix('"').and_then(|p| p.strip_suffix('"')) {
+            Some(inner) => inner.replace("\"\"", "\"").into(),
+            None => part.into(),
+        };
+        let parts: Vec<Self> = text.split(is_separator).map(unquoted).collect();
+        (!text.contains('"') || Self::joined(&parts) == *self).then_some(parts)
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -89,6 +118,23 @@ macro_rules! from_integers {
     )*};
 }
 from_integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+
+macro_rules! from_tuples {
+    ($(($($part:ident $at:tt),*))*) => {$(
+        impl<$($part: Into<Label>),*> From<($($part,)*)> for Label {
+            fn from(parts: ($($part,)*)) -> Self {
+                Self::joined(&[$(parts.$at.into()),*])
+            }
+        }
+    )*};
+}
+from_tuples! {
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+}
 
 impl PartialEq<str> for Label {
     fn eq(&self, other: &str) -> bool {

@@ -1,14 +1,17 @@
 //! The members of a labelled plate, in level order.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::Label;
 
-/// Distinct labels, ordered numerically if every one is an integer, and else as text.
+/// Distinct labels, ordered numerically if every one is an integer, and else as text. Those of a
+/// keyed plate are ordered by each part in turn.
 #[derive(Debug)]
 pub(super) struct Levels {
     labels: Vec<Label>,
-    numeric: bool,
+    positions: OnceLock<FxHashMap<Label, usize>>,
 }
 
 /// Gives each distinct label a code, in order of appearance.
@@ -19,8 +22,13 @@ pub(super) struct Coder<'a> {
 }
 
 impl<'a> Coder<'a> {
-    pub fn encode(&mut self, labels: impl Iterator<Item = &'a Label>) -> Vec<u32> {
-        labels.map(|label| self.code(label)).collect()
+    /// A missing label gets a code that no label has.
+    pub fn encode(&mut self, labels: impl Iterator<Item = Option<&'a Label>>) -> Vec<u32> {
+        labels.map(|label| label.map_or(u32::MAX, |label| self.code(label))).collect()
+    }
+
+    pub fn label(&self, code: u32) -> &Label {
+        self.labels[code as usize]
     }
 
     fn code(&mut self, label: &'a Label) -> u32 {
@@ -38,26 +46,53 @@ impl<'a> Coder<'a> {
         self.labels.len()
     }
 
-    /// The first code whose label is blank.
-    pub fn blank(&self) -> Option<u32> {
-        self.labels.iter().position(|label| label.is_blank()).map(|code| code as u32)
+    /// The first code, from `first` on, whose label is blank or lacks the parts that `key` names.
+    pub fn malformed(&self, first: u32, key: &[&str]) -> Option<u32> {
+        let is_whole =
+            |parts: Vec<Label>| parts.len() == key.len() && !parts.iter().any(Label::is_blank);
+        let is_bad = |label: &Label| {
+            label.is_blank() || (key.len() > 1 && !label.parts().is_some_and(is_whole))
+        };
+        (first..self.len() as u32).find(|&code| is_bad(self.labels[code as usize]))
     }
 
-    /// The levels, and each code's position among them.
-    pub fn finish(self) -> (Levels, Vec<u32>) {
+    /// The levels of labels that have this many parts, and each code's position among them.
+    pub fn finish(self, parts: usize) -> (Levels, Vec<u32>) {
+        let order = if parts > 1 { self.order_by_parts(parts) } else { self.order() };
+        let labels = order.iter().map(|&code| self.labels[code].clone()).collect();
+        (Levels { labels, positions: OnceLock::new() }, inverse(&order))
+    }
+
+    fn order(&self) -> Vec<usize> {
         let numbers: Option<Vec<_>> = self.labels.iter().map(|label| label.numeric_key()).collect();
-        let numeric = numbers.is_some();
-        let order = match numbers {
+        match numbers {
             Some(numbers) => order_of(&numbers),
             None => order_of(&self.labels.iter().map(|label| label.text()).collect::<Vec<_>>()),
-        };
-        let mut positions = vec![0; order.len()];
-        for (position, &code) in order.iter().enumerate() {
-            positions[code] = position as u32;
         }
-        let labels = order.iter().map(|&code| self.labels[code].clone()).collect();
-        (Levels { labels, numeric }, positions)
     }
+
+    fn order_by_parts(&self, width: usize) -> Vec<usize> {
+        let parts: Vec<Label> =
+            self.labels.iter().filter_map(|label| label.parts()).flatten().collect();
+        let mut ranks = vec![0; parts.len()];
+        for k in 0..width {
+            let mut coder = Coder::default();
+            let codes = coder.encode(parts.iter().skip(k).step_by(width).map(Some));
+            let positions = inverse(&coder.order());
+            for (rank, code) in ranks.iter_mut().skip(k).step_by(width).zip(codes) {
+                *rank = positions[code as usize];
+            }
+        }
+        order_of(&ranks.chunks(width).collect::<Vec<_>>())
+    }
+}
+
+fn inverse(order: &[usize]) -> Vec<u32> {
+    let mut positions = vec![0; order.len()];
+    for (position, &code) in order.iter().enumerate() {
+        positions[code] = position as u32;
+    }
+    positions
 }
 
 fn order_of<K: Ord>(keys: &[K]) -> Vec<usize> {
@@ -72,10 +107,7 @@ impl Levels {
     }
 
     pub fn find(&self, label: &Label) -> Option<usize> {
-        if self.numeric {
-            self.labels.binary_search_by_key(&label.numeric_key(), Label::numeric_key).ok()
-        } else {
-            self.labels.binary_search_by_key(&label.text(), Label::text).ok()
-        }
+        let index = || self.labels.iter().cloned().zip(0..).collect();
+        self.positions.get_or_init(index).get(label).copied()
     }
 }

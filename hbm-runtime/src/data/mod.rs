@@ -4,13 +4,20 @@ mod bind;
 mod by_label;
 mod csv;
 mod dataset;
+mod enumeration;
 mod error;
 mod evaluate;
 mod grouping;
 mod label;
+mod labelling;
 mod levels;
+mod reported;
 mod spell;
+mod subsets;
+mod sums;
 mod table;
+mod unbind;
+mod usage;
 mod validate;
 
 pub use by_label::{ByLabel, Key};
@@ -18,6 +25,7 @@ pub use csv::read_csv;
 pub use dataset::Dataset;
 pub use error::{DataError, DataErrorKind};
 pub use label::Label;
+pub(crate) use reported::Element;
 pub(crate) use spell::spell;
 pub use table::{Field, Table, TableColumn};
 

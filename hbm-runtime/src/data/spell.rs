@@ -1,6 +1,6 @@
 //! An expression as it could be written in a model, for messages.
 
-use crate::graph::{Binary, Graph, Index, Node, NodeId, Unary};
+use crate::graph::{Binary, Graph, Index, Node, NodeId, Source, Unary};
 
 /// Operands nested deeper than this are elided.
 const DEPTH: usize = 5;
@@ -36,6 +36,8 @@ fn spell_within(graph: &Graph, node: NodeId, binding: u8, depth: usize) -> Strin
             let arguments: Vec<_> = arguments.iter().map(|&a| operand(a, 0)).collect();
             format!("{}({})", function.name, arguments.join(", "))
         }
+        // This is how a covariate is read where it may be imputed.
+        Node::If(condition, _, given) if is_missing(graph, condition) => operand(given, binding),
         Node::Sum(_, term) => format!("sum({})", operand(term, 0)),
         Node::If(condition, a, b) => {
             format!(
@@ -48,8 +50,15 @@ fn spell_within(graph: &Graph, node: NodeId, binding: u8, depth: usize) -> Strin
     }
 }
 
+fn is_missing(graph: &Graph, node: NodeId) -> bool {
+    matches!(graph.nodes[node], Node::Column(at, _) if matches!(graph.columns[at].source, Source::Missing(_)))
+}
+
 fn indexed(graph: &Graph, name: &str, indices: &[Index]) -> String {
+    let is_computed =
+        |column: usize| matches!(graph.columns[column].source, Source::Member(_) | Source::Rank);
     indices.iter().fold(name.to_owned(), |text, index| match *index {
+        Index::Factor(column, _) if is_computed(column) => text,
         Index::Factor(column, inner) => {
             format!("{text}[{}]", indexed(graph, graph.columns[column].name, inner))
         }

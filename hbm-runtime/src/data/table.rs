@@ -2,7 +2,7 @@
 
 use super::{ByLabel, Label};
 
-/// Every field of `Data`, in the order of the graph's columns.
+/// Every field of `Data`, in the order of the graph's columns, which start with them.
 #[derive(Clone, Debug)]
 pub struct Table {
     /// The fields.
@@ -26,35 +26,59 @@ pub enum Values {
     Count(Vec<u64>),
     Number(Vec<usize>),
     Label(Vec<Label>),
+    /// Values, and which of them only hold the place of a missing one.
+    Optional(Box<Values>, Vec<bool>),
 }
 
 /// Applies one expression to whichever vector `values` holds.
 macro_rules! with_values {
-    ($values:expr, $vector:ident => $body:expr) => {
+    ($values:expr, $vector:ident => $body:expr, $inner:ident, $missing:pat => $optional:expr) => {
         match $values {
             Values::Real($vector) => $body,
             Values::Count($vector) => $body,
             Values::Number($vector) => $body,
             Values::Label($vector) => $body,
+            Values::Optional($inner, $missing) => $optional,
         }
     };
 }
 
 impl Values {
     pub(super) fn len(&self) -> usize {
-        with_values!(self, values => values.len())
+        with_values!(self, values => values.len(), inner, _ => inner.len())
     }
 
     pub(super) fn same(&self, a: usize, b: usize) -> bool {
-        with_values!(self, values => values[a] == values[b])
+        with_values!(self, values => values[a] == values[b],
+            inner, missing => missing[a] == missing[b] && inner.same(a, b))
     }
 
     pub(super) fn show(&self, row: usize) -> String {
-        with_values!(self, values => values[row].to_string())
+        with_values!(self, values => values[row].to_string(),
+            inner, missing => if missing[row] { "missing".to_owned() } else { inner.show(row) })
     }
 
     pub(super) fn pick(&self, rows: &[u32]) -> Self {
-        with_values!(self, values => Element::wrap(pick(values, rows)))
+        with_values!(self, values => Element::wrap(pick(values, rows)),
+            inner, missing => Self::Optional(Box::new(inner.pick(rows)), pick(missing, rows)))
+    }
+
+    /// The values, with placeholders where they are missing.
+    pub(super) fn filled(&self) -> &Self {
+        if let Self::Optional(inner, _) = self { inner } else { self }
+    }
+
+    pub(super) fn is_missing(&self, row: usize) -> bool {
+        matches!(self, Self::Optional(_, missing) if missing[row])
+    }
+
+    /// Adds the values of another column of the same type.
+    pub(super) fn append(&mut self, other: Self) {
+        with_values!(self, values => values.append(&mut Element::unwrap(other)), inner, missing => {
+            let Self::Optional(more, gaps) = other else { unreachable!("the types are the same") };
+            inner.append(*more);
+            missing.extend(gaps);
+        })
     }
 }
 
@@ -87,7 +111,7 @@ pub trait Nested: Sized {
 }
 
 macro_rules! elements {
-    ($($variant:ident: $type:ty),*) => {$(
+    ($($variant:ident: $type:ty = $placeholder:expr),*) => {$(
         impl Element for $type {
             fn wrap(values: Vec<Self>) -> Values {
                 Values::$variant(values)
@@ -101,20 +125,49 @@ macro_rules! elements {
             }
         }
 
-        impl Nested for $type {
-            type Element = Self;
-
-            fn flatten(items: Vec<Self>, _: &mut Vec<Vec<usize>>) -> Vec<Self> {
-                items
-            }
-
-            fn nest(elements: Vec<Self>, _: &[Vec<usize>]) -> Vec<Self> {
-                elements
+        impl Present for $type {
+            fn placeholder() -> Self {
+                $placeholder
             }
         }
     )*};
 }
-elements!(Real: f64, Count: u64, Number: usize, Label: Label);
+elements!(Real: f64 = 1.0, Count: u64 = 1, Number: usize = 0, Label: Label = "".into());
+
+/// An [`Element`] that is not an `Option`.
+pub trait Present: Element {
+    /// What stands for a missing one. A branch that is not taken may divide by it or take its
+    /// logarithm, and a gradient must stay finite.
+    fn placeholder() -> Self;
+}
+
+impl<T: Present> Element for Option<T> {
+    fn wrap(values: Vec<Self>) -> Values {
+        let missing = values.iter().map(Option::is_none).collect();
+        let filled = values.into_iter().map(|value| value.unwrap_or_else(T::placeholder));
+        Values::Optional(Box::new(T::wrap(filled.collect())), missing)
+    }
+
+    fn unwrap(values: Values) -> Vec<Self> {
+        let Values::Optional(filled, missing) = values else {
+            unreachable!("a field has its column's type")
+        };
+        let cells = T::unwrap(*filled).into_iter().zip(missing);
+        cells.map(|(value, missing)| (!missing).then_some(value)).collect()
+    }
+}
+
+impl<T: Element> Nested for T {
+    type Element = Self;
+
+    fn flatten(items: Vec<Self>, _: &mut Vec<Vec<usize>>) -> Vec<Self> {
+        items
+    }
+
+    fn nest(elements: Vec<Self>, _: &[Vec<usize>]) -> Vec<Self> {
+        elements
+    }
+}
 
 impl<T: Nested> Nested for Vec<T> {
     type Element = T::Element;

@@ -7,7 +7,7 @@ use crate::math::Real;
 use crate::math::lanes::{Chunk, Lanes};
 
 /// An argument of a distribution, or the right side of a `let` or a `factor`.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Formula {
     /// The whole expression.
     pub node: NodeId,
@@ -17,6 +17,9 @@ pub struct Formula {
     /// None if `node` is itself the only input: a bare parameter, or free of parameters.
     pub code: Option<Code>,
     /// The term of each input that is a [`Node::Sum`](super::Node::Sum) of parameters, in order.
+    ///
+    /// Once binding has written the sums out, `inputs` lists what all the terms take, and this has
+    /// one formula for each input of `code`, whose own `sums` are the terms that add up to it.
     pub sums: &'static [Formula],
 }
 

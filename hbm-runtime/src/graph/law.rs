@@ -71,7 +71,7 @@ pub struct Scalar {
 }
 
 /// How a [`Law::Field`] ties its members together.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Field {
     /// Independent Normals, given that they sum to 0.
     SumToZero,

@@ -42,7 +42,7 @@ pub struct Graph {
 }
 
 /// A set of exchangeable members.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Plate {
     /// `county`, `m` of `1..m`, `n` of `1..n[j]`, or the range of an unnamed fixed plate.
     pub name: &'static str,
@@ -53,7 +53,7 @@ pub struct Plate {
 }
 
 /// Where a plate's members come from.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum PlateKind {
     /// `1..m`: as many as the data has.
     Numbered {
@@ -163,7 +163,7 @@ pub enum Role {
 }
 
 /// An expression, which has one value for each row of the statement that it is read in.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Node {
     /// A literal, or a Rust constant.
     Constant(f64),

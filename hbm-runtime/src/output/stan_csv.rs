@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::replace::{at, replace_files};
-use crate::data::Dataset;
+use crate::data::{Dataset, Element};
 use crate::fit::Transition;
 use crate::{Error, Fit};
 
@@ -115,9 +115,10 @@ pub(super) struct Columns {
 impl Columns {
     pub fn of(dataset: &Dataset) -> Self {
         let mut columns = Self { names: String::new(), slots: Vec::new() };
-        for (id, variable) in dataset.graph().variables.iter().enumerate() {
-            let element = |(row, slot)| (dataset.positions(variable.shape, row), slot);
-            let mut elements: Vec<_> = dataset.slots(id).enumerate().map(element).collect();
+        for variable in dataset.reported() {
+            let placed =
+                |element: &Element| (dataset.positions(variable.shape, element.row), element.slot);
+            let mut elements: Vec<_> = variable.elements.iter().map(placed).collect();
             elements.sort_by(|(a, _), (b, _)| a.iter().rev().cmp(b.iter().rev()));
             for (positions, slot) in elements {
                 columns.names.extend([",", variable.name]);

@@ -16,7 +16,7 @@ pub use problem::Problem;
 use rustc_hash::FxHashMap;
 
 use crate::Fit;
-use crate::data::Dataset;
+use crate::data::{Dataset, Element};
 use crate::diagnostics::{Diagnostics, Statistics, frozen_chains};
 use crate::graph::{Law, Role, VariableId};
 
@@ -30,6 +30,8 @@ const GATHERED: usize = 16;
 pub struct Summary {
     rows: Vec<Row>,
     variables: Vec<Variable>,
+    /// Each field that has missing values, with their number and that of all its values.
+    missing: Vec<(&'static str, usize, usize)>,
     by_name: OnceLock<FxHashMap<String, usize>>,
     health: Health,
 }
@@ -54,18 +56,22 @@ struct Variable {
 impl Fit {
     /// The estimates and diagnostics of every variable, by label.
     pub fn summary(&self) -> Summary {
-        let (dataset, width) = (&*self.dataset, self.dataset.width());
+        let (dataset, reported) = (&*self.dataset, self.dataset.reported());
         let diagnostics = Diagnostics::new(self.chains.len(), self.chain_length());
-        let blocks = self.settings.map(0..width.div_ceil(GATHERED), |block| {
-            self.rows(&diagnostics, block * GATHERED..width.min((block + 1) * GATHERED))
-        });
+        let elements: Vec<&Element> = reported.iter().flat_map(|named| &named.elements).collect();
+        let blocks: Vec<_> = elements.chunks(GATHERED).collect();
+        let blocks =
+            self.settings.map(0..blocks.len(), |block| self.rows(&diagnostics, blocks[block]));
         let rows: Vec<Row> = blocks.into_iter().flatten().collect();
-        let variables: Vec<Variable> = (dataset.graph().variables.iter().enumerate())
-            .map(|(id, variable)| Variable { name: variable.name, rows: dataset.slots(id) })
-            .filter(|variable| !variable.rows.is_empty())
-            .collect();
+        let mut variables: Vec<Variable> = Vec::new();
+        for named in &reported {
+            let start = variables.last().map_or(0, |last| last.rows.end);
+            variables
+                .push(Variable { name: named.name, rows: start..start + named.elements.len() });
+        }
         let health = Health::of(self, &rows, &variables);
-        Summary { rows, variables, by_name: OnceLock::new(), health }
+        let missing = dataset.missing_counts().filter(|&(_, missing, _)| missing > 0).collect();
+        Summary { rows, variables, missing, by_name: OnceLock::new(), health }
     }
 
     /// Whether the draws can be trusted. This costs a whole [`summary`](Self::summary).
@@ -77,17 +83,17 @@ impl Fit {
         self.chains[0].transitions.len()
     }
 
-    fn rows(&self, diagnostics: &Diagnostics, slots: Range<usize>) -> Vec<Row> {
+    fn rows(&self, diagnostics: &Diagnostics, elements: &[&Element]) -> Vec<Row> {
         let (dataset, count) = (&*self.dataset, self.draw_count());
-        let mut columns = vec![0.0; slots.len() * count];
+        let mut columns = vec![0.0; elements.len() * count];
         let draws = self.chains.iter().flat_map(|chain| chain.values.chunks(dataset.width()));
         for (at, draw) in draws.enumerate() {
-            for (column, &value) in draw[slots.clone()].iter().enumerate() {
-                columns[column * count + at] = value;
+            for (column, element) in elements.iter().enumerate() {
+                columns[column * count + at] = draw[element.slot];
             }
         }
-        let row = |(slot, draws): (usize, &[f64])| {
-            let (variable, row) = element_at(dataset, slot);
+        let row = |(&&Element { variable, slot, .. }, draws): (&&Element, &[f64])| {
+            let row = slot - dataset.slots(variable).start;
             let statistics = diagnostics.describe(draws);
             let mut frozen = frozen_chains(draws, self.chain_length());
             frozen.retain(|_| should_move(dataset, variable, row));
@@ -98,19 +104,17 @@ impl Fit {
                 frozen,
             }
         };
-        slots.zip(columns.chunks(count)).map(row).collect()
+        elements.iter().zip(columns.chunks(count)).map(row).collect()
     }
 }
 
-/// The variable at a position in a draw, and which of its rows that is.
-fn element_at(dataset: &Dataset, slot: usize) -> (VariableId, usize) {
-    let variable = (0..).take_while(|&variable| dataset.slots(variable).end <= slot).count();
-    (variable, slot - dataset.slots(variable).start)
-}
-
 fn should_move(dataset: &Dataset, variable: VariableId, row: usize) -> bool {
-    let variable = &dataset.graph().variables[variable];
-    match variable.role {
+    let (length, variable) =
+        (dataset.vector_length(variable), &dataset.graph().variables[variable]);
+    match &variable.role {
+        // The data may leave no doubt about a discrete value.
+        Role::Latent(Law::Scalar(law)) => !law.family.discrete,
+        Role::Latent(Law::Dirichlet { .. }) => length > 1,
         Role::Latent(Law::Lkj { .. }) => {
             !matches!(dataset.positions(variable.shape, row)[..], [.., i, j] if i == j)
         }
@@ -130,6 +134,11 @@ impl Summary {
     pub fn variable(&self, name: &str) -> Option<&[Row]> {
         let variable = self.variables.iter().find(|variable| variable.name == name)?;
         Some(&self.rows[variable.rows.clone()])
+    }
+
+    /// How many values of a field of `Data` are missing. Each has a row if it was predicted or imputed.
+    pub fn missing(&self, field: &str) -> usize {
+        self.missing.iter().find(|(name, ..)| *name == field).map_or(0, |&(_, missing, _)| missing)
     }
 
     /// Every row, with the variables in the model's order.

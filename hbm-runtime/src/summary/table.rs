@@ -127,6 +127,11 @@ impl fmt::Display for Summary {
                 write!(f, "or call `variable(\"{name}\")`")?;
             }
         }
+        for (k, (name, missing, of)) in self.missing.iter().enumerate() {
+            let (gap, verb) =
+                (if k == 0 { "\n" } else { "" }, if *missing == 1 { "is" } else { "are" });
+            write!(f, "{gap}\n{missing} of the {of} values of {name} {verb} missing.")?;
+        }
         if self.health.warns() {
             write!(f, "\n\n{}", self.health)?;
         }

@@ -1,36 +1,87 @@
 //! Turns the text of a column's cells into values.
 
+use std::mem::discriminant;
+
 use rustc_hash::FxHashMap;
 
 use crate::data::dataset::has_labels;
-use crate::data::table::Values;
+use crate::data::table::{Present, Values};
 use crate::data::{Label, MAX_COUNT};
 use crate::graph::{ColumnKind, Graph};
+
+/// Whether a column may have missing values.
+#[derive(Clone, Copy)]
+pub(super) enum Gaps {
+    Allowed,
+    /// It could, if the model declared this field so.
+    Undeclared(&'static str),
+    Never,
+}
 
 /// The values of a column so far.
 pub(super) struct Cells {
     pub values: Values,
+    /// The way out of a missing value, which is an error; None if it is allowed.
+    remedy: Option<String>,
     /// Equal labels share their text.
     seen: FxHashMap<Box<str>, Label>,
 }
 
 impl Cells {
-    pub fn new(graph: &Graph, kind: ColumnKind) -> Self {
-        let values = match kind {
+    pub fn new(graph: &Graph, kind: ColumnKind, gaps: Gaps) -> Self {
+        let mut values = match kind {
             ColumnKind::Real => Values::Real(Vec::new()),
             ColumnKind::Count => Values::Count(Vec::new()),
             ColumnKind::Factor(plate) if has_labels(graph, plate) => Values::Label(Vec::new()),
             ColumnKind::Factor(_) => Values::Number(Vec::new()),
         };
-        Self { values, seen: FxHashMap::default() }
+        let remedy = match gaps {
+            Gaps::Allowed => {
+                values = Values::Optional(Box::new(values), Vec::new());
+                None
+            }
+            Gaps::Undeclared(field) => {
+                Some(format!("fill it in, remove its row, or add `missing {field};` to the model"))
+            }
+            Gaps::Never => Some("fill it in or remove its row".to_owned()),
+        };
+        Self { values, remedy, seen: FxHashMap::default() }
+    }
+
+    /// Whether both turn a cell into the same value.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        discriminant(self.values.filled()) == discriminant(other.values.filled())
+            && self.is_optional() == other.is_optional()
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.remedy.is_none()
     }
 
     /// Adds a cell, or says what is wrong with it.
     pub fn push(&mut self, text: &str) -> Result<(), String> {
-        if text.is_empty() {
-            return Err("the cell is blank; fill it in or remove its row".to_owned());
+        let is_missing = text.is_empty() || text == "NA";
+        match &self.remedy {
+            Some(remedy) if text.is_empty() => return Err(format!("the cell is blank; {remedy}")),
+            Some(remedy) if is_missing && !matches!(self.values, Values::Label(_)) => {
+                return Err(format!("the value is missing (`NA`); {remedy}"));
+            }
+            _ => {}
         }
-        match &mut self.values {
+        let values = match &mut self.values {
+            Values::Optional(values, missing) => {
+                missing.push(is_missing);
+                values
+            }
+            values => values,
+        };
+        let is_gap = is_missing && self.remedy.is_none();
+        match values {
+            Values::Real(values) if is_gap => values.push(Present::placeholder()),
+            Values::Count(values) if is_gap => values.push(Present::placeholder()),
+            Values::Number(values) if is_gap => values.push(Present::placeholder()),
+            Values::Label(values) if is_gap => values.push(Present::placeholder()),
+            Values::Optional(..) => unreachable!("options do not nest"),
             Values::Real(values) => values.push(real(text)?),
             Values::Count(values) => values.push(whole(text, "a count")?),
             Values::Number(values) => {
@@ -51,7 +102,11 @@ impl Cells {
 
     /// Settles what only the whole column shows, or says what is wrong with its last cell.
     pub fn finish(&mut self) -> Result<(), String> {
-        let Values::Label(labels) = &mut self.values else { return Ok(()) };
+        let values = match &mut self.values {
+            Values::Optional(values, _) => values,
+            values => values,
+        };
+        let Values::Label(labels) = values else { return Ok(()) };
         // Data frames save a column of integers as 1.0, 2.0, … once it has been through floats.
         let integer = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse::<i64>().is_ok();
         if self.seen.keys().all(|text| integer(text))
@@ -80,9 +135,6 @@ fn real(text: &str) -> Result<f64, String> {
     match text.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),
         Ok(_) => Err(format!("`{text}` is not a finite number")),
-        Err(_) if text == "NA" => {
-            Err("the value is missing (`NA`); fill it in or remove its row".to_owned())
-        }
         Err(_) => Err(format!("`{text}` is not a number, such as 1234.5 or 1.2e3")),
     }
 }

@@ -2,27 +2,32 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cells::Gaps;
 use super::sheet::{Sheet, Source};
+use super::sources::{Sources, labels, spread_over};
 use crate::data::DataErrorKind::Layout as Inexpressible;
-use crate::data::dataset::{first_number, fixed_labels, key_length};
+use crate::data::dataset::{fields, first_number, fixed_labels, key_length};
 use crate::data::grouping::{one_row_each, plausible_members, positions_in, rows_by_group};
-use crate::data::table::Values;
 use crate::data::{DataError, Label, TableColumn};
-use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind};
+use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Source::Optional};
 
 /// A field's shape is labelled plates, then plates whose members a column of the table names, and
 /// then at most one plate whose members are just the rows in order.
 pub(super) struct Layout {
     graph: &'static Graph,
     column: ColumnId,
-    values: Source,
-    labels: Vec<Source>,
+    /// One, or one for each member of a last plate that is spread over the table's columns.
+    values: Vec<Sources>,
+    is_wide: bool,
+    labels: Vec<Sources>,
     indices: Vec<(PlateId, Source)>,
     in_order: bool,
 }
 
 /// Every combination of a field's labels and indices.
 struct Grid {
+    /// Each row's labels.
+    keys: Vec<Label>,
     /// Each row's cell.
     cells: Vec<usize>,
     /// The number of distinct keys, and then each indexed plate's size.
@@ -38,30 +43,41 @@ impl Layout {
         sheet: &mut Sheet,
     ) -> Result<Self, DataError> {
         let spec = &graph.columns[column];
-        let (labelled, others) = spec.shape.split_at(key_length(graph, spec.shape));
-        let values = sheet.want(graph, spec.name, spec.kind)?;
+        let spread = spread_over(graph, column, sheet)?;
+        let is_wide = spread.is_some();
+        let shape = &spec.shape[..spec.shape.len() - usize::from(is_wide)];
+        let (labelled, others) = shape.split_at(key_length(graph, shape));
+        let gaps =
+            if spec.source == Optional { Gaps::Allowed } else { Gaps::Undeclared(spec.name) };
+        let names = spread.unwrap_or_else(|| vec![spec.name.to_owned()]);
+        let values = names.iter().map(|name| Sources::want(graph, name, spec.kind, gaps, sheet));
+        let values = values.collect::<Result<_, _>>()?;
         let mut layout = Self {
             graph,
             column,
             values,
+            is_wide,
             labels: Vec::new(),
             indices: Vec::new(),
             in_order: false,
         };
         for &plate in labelled {
-            layout.labels.push(sheet.want(
+            layout.labels.push(Sources::want(
                 graph,
                 graph.plates[plate].name,
                 ColumnKind::Factor(plate),
+                Gaps::Never,
+                sheet,
             )?);
         }
         for (depth, &plate) in others.iter().enumerate() {
             let name = graph.plates[plate].name;
             let fault = match index_columns(graph, plate, sheet)[..] {
                 [index] if !others[..depth].contains(&plate) => {
-                    layout
-                        .indices
-                        .push((plate, sheet.want(graph, index, ColumnKind::Factor(plate))?));
+                    layout.indices.push((
+                        plate,
+                        sheet.want(graph, index, ColumnKind::Factor(plate), Gaps::Never)?,
+                    ));
                     continue;
                 }
                 [] if depth + 1 == others.len() => {
@@ -81,45 +97,66 @@ impl Layout {
     }
 
     pub fn field(&self, sheet: &Sheet) -> Result<TableColumn, DataError> {
-        let values = sheet.values(self.values);
-        if self.indices.is_empty() && (self.in_order || !self.labels.is_empty()) {
+        let keys = self.keys(sheet);
+        if !self.is_wide && self.indices.is_empty() && (self.in_order || !self.labels.is_empty()) {
             let lengths =
                 if self.labels.is_empty() { vec![vec![sheet.rows()]] } else { Vec::new() };
             return Ok(TableColumn {
-                keys: self.keys(sheet, 0..sheet.rows()),
+                keys,
                 lengths,
-                values: values.clone(),
+                values: self.values[0].values(sheet).into_owned(),
             });
         }
-        let grid = self.grid(sheet)?;
-        let mut lengths = Vec::new();
-        let mut count = grid.sizes[0];
+        let grid = self.grid(sheet, keys)?;
+        let (rows, mut lengths) = self.rows(sheet, &grid)?;
+        let width = self.values.len();
+        lengths.extend(self.is_wide.then(|| vec![width; rows.len()]));
+        if !self.labels.is_empty() {
+            lengths.clear();
+        }
+        let mut values = self.values[0].values(sheet).into_owned();
+        self.values[1..].iter().for_each(|more| values.append(more.values(sheet).into_owned()));
+        let cells = || rows.iter().flat_map(|&row| (0..width).map(move |k| (row as usize, k)));
+        let order: Vec<u32> = cells().map(|(row, k)| (k * sheet.rows() + row) as u32).collect();
+        let keys = cells().flat_map(|(row, _)| self.key(&grid, row)).cloned().collect();
+        Ok(TableColumn { keys, lengths, values: values.pick(&order) })
+    }
+
+    /// The table's rows that the field takes, in its order, and the lengths of its vectors.
+    fn rows(&self, sheet: &Sheet, grid: &Grid) -> Result<(Vec<u32>, Vec<Vec<usize>>), DataError> {
+        let (mut lengths, mut count, mut rows) = (Vec::new(), grid.sizes[0], Vec::new());
         for &size in &grid.sizes[1..] {
             lengths.push(vec![size; count]);
             count *= size;
         }
-        let rows = if self.in_order {
+        if self.in_order {
             let (innermost, rows) = rows_by_group(&grid.cells, count);
             lengths.push(innermost);
-            rows
-        } else {
-            let element = |cell| self.element(sheet, &grid, cell);
-            one_row_each(self.graph, self.column, values, &grid.cells, count, element)?
-        };
-        if !self.labels.is_empty() {
-            lengths.clear();
+            return Ok((rows, lengths));
         }
-        let keys = self.keys(sheet, rows.iter().map(|&row| row as usize));
-        Ok(TableColumn { keys, lengths, values: values.pick(&rows) })
+        for source in &self.values {
+            let (values, element) = (source.values(sheet), |cell| self.element(grid, cell));
+            rows = one_row_each(self.graph, self.column, &values, &grid.cells, count, element)
+                .map_err(
+                    |error| if self.is_wide { error.in_column(source.name(sheet)) } else { error },
+                )?;
+        }
+        Ok((rows, lengths))
     }
 
-    fn keys(&self, sheet: &Sheet, rows: impl Iterator<Item = usize>) -> Vec<Label> {
-        let columns: Vec<_> = self.labels.iter().map(|&source| labels(sheet, source)).collect();
-        rows.flat_map(|row| columns.iter().map(move |column| column[row].clone())).collect()
+    /// Each row's labels.
+    fn keys(&self, sheet: &Sheet) -> Vec<Label> {
+        let columns: Vec<_> = self.labels.iter().map(|source| source.values(sheet)).collect();
+        let of_row = |row: usize| columns.iter().map(move |column| labels(column)[row].clone());
+        (0..sheet.rows()).flat_map(of_row).collect()
     }
 
-    fn grid(&self, sheet: &Sheet) -> Result<Grid, DataError> {
-        let (keys, width) = (self.keys(sheet, 0..sheet.rows()), self.labels.len());
+    fn key<'a>(&self, grid: &'a Grid, row: usize) -> &'a [Label] {
+        &grid.keys[row * self.labels.len()..][..self.labels.len()]
+    }
+
+    fn grid(&self, sheet: &Sheet, keys: Vec<Label>) -> Result<Grid, DataError> {
+        let width = self.labels.len();
         let (mut seen, mut key_rows) = (FxHashMap::default(), Vec::new());
         let cell = |row: usize| {
             *seen.entry(&keys[row * width..][..width]).or_insert_with(|| {
@@ -144,11 +181,11 @@ impl Layout {
                 .for_each(|(cell, member)| *cell = *cell * size + member as usize);
             sizes.push(size);
         }
-        Ok(Grid { cells, sizes, key_rows })
+        Ok(Grid { keys, cells, sizes, key_rows })
     }
 
     /// The name of the field's element in one cell.
-    fn element(&self, sheet: &Sheet, grid: &Grid, mut cell: usize) -> String {
+    fn element(&self, grid: &Grid, mut cell: usize) -> String {
         let mut subscripts = Vec::new();
         for (&(plate, _), &size) in self.indices.iter().zip(&grid.sizes[1..]).rev() {
             let number = first_number(self.graph, plate) + cell % size;
@@ -159,7 +196,7 @@ impl Layout {
             );
             cell /= size;
         }
-        let key = self.keys(sheet, std::iter::once(grid.key_rows[cell]));
+        let key = self.key(grid, grid.key_rows[cell]);
         let name = self.graph.columns[self.column].name.to_owned();
         key.iter()
             .chain(subscripts.iter().rev())
@@ -174,18 +211,12 @@ fn index_columns(graph: &Graph, plate: PlateId, sheet: &Sheet) -> Vec<&'static s
         PlateKind::Fixed { .. } if sheet.has(name) => vec![name],
         PlateKind::Ragged { .. } => Vec::new(),
         _ => {
-            let factors =
-                graph.columns.iter().filter(|column| column.kind == ColumnKind::Factor(plate));
+            let factors = graph.columns[fields(graph)]
+                .iter()
+                .filter(|column| column.kind == ColumnKind::Factor(plate));
             let from_outside =
                 factors.filter(|column| !column.shape.is_empty() && !column.shape.contains(&plate));
             from_outside.map(|column| column.name).collect()
         }
-    }
-}
-
-fn labels<'a>(sheet: &'a Sheet, source: Source) -> &'a [Label] {
-    match sheet.values(source) {
-        Values::Label(labels) => labels,
-        _ => unreachable!("a labelled plate's column is read as labels"),
     }
 }

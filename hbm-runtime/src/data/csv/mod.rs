@@ -3,10 +3,12 @@
 mod cells;
 mod layout;
 mod sheet;
+mod sources;
 
 use std::path::Path;
 
 use super::DataErrorKind::Unreadable;
+use super::dataset::fields;
 use super::{DataError, Table};
 use crate::Error;
 use crate::graph::Graph;
@@ -24,7 +26,7 @@ pub fn read_csv(graph: &'static Graph, path: &Path) -> Result<Table, Error> {
 fn read_table(graph: &'static Graph, text: &str) -> Result<Table, DataError> {
     let mut sheet = Sheet::open(text)?;
     sheet.reject_parameters(graph)?;
-    let layouts = (0..graph.columns.len()).map(|column| Layout::plan(graph, column, &mut sheet));
+    let layouts = fields(graph).map(|column| Layout::plan(graph, column, &mut sheet));
     let layouts = layouts.collect::<Result<Vec<_>, _>>()?;
     sheet.read_rows()?;
     let columns =

@@ -1,10 +1,8 @@
 //! The header and the wanted columns of a CSV file.
 
-use std::mem::discriminant;
-
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::cells::Cells;
+use super::cells::{Cells, Gaps};
 use crate::data::DataError;
 use crate::data::DataErrorKind::{Header, Size, Unreadable, Value};
 use crate::data::table::Values;
@@ -23,7 +21,7 @@ pub(super) struct Sheet<'a> {
 }
 
 struct Wanted {
-    name: &'static str,
+    name: String,
     position: usize,
     cells: Cells,
 }
@@ -45,7 +43,11 @@ impl<'a> Sheet<'a> {
 
     /// Without a `data` line, a column named like a parameter was probably meant to be observed.
     pub fn reject_parameters(&self, graph: &Graph) -> Result<(), DataError> {
-        let mut latent = graph.variables.iter().filter(|v| matches!(v.role, Role::Latent(_)));
+        let is_imputed = |name| graph.columns.iter().any(|column| column.name == name);
+        let mut latent = graph
+            .variables
+            .iter()
+            .filter(|v| matches!(v.role, Role::Latent(_)) && !is_imputed(v.name));
         let Some(variable) =
             latent.find(|variable| !graph.has_data_line && self.has(variable.name))
         else {
@@ -63,20 +65,19 @@ impl<'a> Sheet<'a> {
     pub fn want(
         &mut self,
         graph: &Graph,
-        name: &'static str,
+        name: &str,
         kind: ColumnKind,
+        gaps: Gaps,
     ) -> Result<Source, DataError> {
-        let cells = Cells::new(graph, kind);
-        let same = |wanted: &Wanted| {
-            wanted.name == name && discriminant(&wanted.cells.values) == discriminant(&cells.values)
-        };
+        let cells = Cells::new(graph, kind, gaps);
+        let same = |wanted: &Wanted| wanted.name == name && wanted.cells.reads_like(&cells);
         if let Some(source) = self.wanted.iter().position(same) {
             return Ok(source);
         }
         let mut positions = (0..self.header.len()).filter(|&at| self.header[at] == name);
         let message = match (positions.next(), positions.next()) {
             (Some(position), None) => {
-                self.wanted.push(Wanted { name, position, cells });
+                self.wanted.push(Wanted { name: name.to_owned(), position, cells });
                 return Ok(self.wanted.len() - 1);
             }
             (Some(a), Some(b)) => {
@@ -124,7 +125,10 @@ impl<'a> Sheet<'a> {
 
     fn add_row(&mut self, record: &StringRecord, start: usize) -> Result<(), DataError> {
         let (found, expected) = (record.len(), self.header.len());
-        if expected > 1 && record.iter().all(|cell| cell.trim().is_empty()) {
+        // A row of blank cells is a row of data only if all that the model reads may be missing.
+        let all_optional =
+            || found == expected && self.wanted.iter().all(|wanted| wanted.cells.is_optional());
+        if expected > 1 && record.iter().all(|cell| cell.trim().is_empty()) && !all_optional() {
             return Ok(());
         }
         if swallows_rows(&self.text[start..self.reader.position().byte() as usize]) {
@@ -136,7 +140,7 @@ impl<'a> Sheet<'a> {
         }
         // The reader skips empty lines, which in a table of one column are blank cells.
         if expected == 1 && follows_empty_line(self.text, start) {
-            let message = "an empty line comes before this row; fill it in or remove it";
+            let message = "an empty line comes before this row; fill it in or remove it, or write `NA` if the model declares it `missing`";
             return Err(DataError::new(Value, message));
         }
         for Wanted { name, position, cells } in &mut self.wanted {
@@ -151,8 +155,8 @@ impl<'a> Sheet<'a> {
         self.starts.len()
     }
 
-    pub fn name(&self, source: Source) -> &'static str {
-        self.wanted[source].name
+    pub fn name(&self, source: Source) -> &str {
+        &self.wanted[source].name
     }
 
     pub fn values(&self, source: Source) -> &Values {

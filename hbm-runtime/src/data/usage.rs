@@ -1,0 +1,39 @@
+//! The rows in which an expression really uses each of its parts.
+
+use super::Dataset;
+use crate::graph::{Binary, Node, NodeId, PlateId};
+
+impl Dataset {
+    /// The rows of `shape` in which `node` is reached from `root`, through the branches that the
+    /// data takes. The right side of `&&` or `||` is reached only if the left does not decide.
+    pub(super) fn rows_using(&self, shape: &[PlateId], root: NodeId, node: NodeId) -> Vec<bool> {
+        let (nodes, rows) = (self.graph.nodes, self.rows(shape));
+        let mut leads_there = vec![false; root + 1];
+        for user in node..=root {
+            leads_there[user] = user == node || nodes[user].operands().any(|at| leads_there[at]);
+        }
+        let mut used = vec![Vec::new(); root + 1];
+        used[root] = vec![true; rows];
+        for user in (node + 1..=root).rev() {
+            let above = std::mem::take(&mut used[user]);
+            let (decider, when_true) = match nodes[user] {
+                _ if above.is_empty() => continue,
+                Node::If(first, ..) | Node::Binary(Binary::And, first, _) => (Some(first), 1),
+                Node::Binary(Binary::Or, first, _) => (Some(first), 2),
+                _ => (None, 0),
+            };
+            let decider = decider.filter(|&decider| self.is_known(decider));
+            let taken = decider.map_or(Vec::new(), |decider| self.evaluate(shape, decider));
+            for (k, operand) in
+                nodes[user].operands().enumerate().filter(|&(_, at)| leads_there[at])
+            {
+                let reached = |row: usize| {
+                    k == 0 || taken.get(row).is_none_or(|&c| (c != 0.0) == (k == when_true))
+                };
+                used[operand].resize(rows, false);
+                (0..rows).for_each(|row| used[operand][row] |= above[row] && reached(row));
+            }
+        }
+        used.swap_remove(node)
+    }
+}
