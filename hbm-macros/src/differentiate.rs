@@ -17,22 +17,26 @@ pub struct Term {
     pub output: Option<usize>,
 }
 
-/// The adjoint of each step that depends on a parameter, in an order that they can be computed in.
+/// Whether each step depends on a continuous parameter.
+pub fn sloping(program: &Program) -> Vec<bool> {
+    let mut sloping: Vec<bool> = Vec::new();
+    for step in &program.steps {
+        let is_parameter = matches!(step, Step::Input { has_slope: true, .. });
+        sloping.push(is_parameter || step.operands().iter().any(|&operand| sloping[operand]));
+    }
+    sloping
+}
+
+/// The adjoint of each [`sloping`] step, in an order that they can be computed in.
 pub fn adjoints(program: &Program) -> Vec<Adjoint> {
-    let mut terms = vec![Vec::new(); program.steps.len()];
+    let (mut terms, sloping) = (vec![Vec::new(); program.steps.len()], sloping(program));
     let mut adjoints = Vec::new();
-    for (step, kind) in program.steps.iter().enumerate().rev() {
-        match kind {
-            Step::Input { is_parameter: false, .. } | Step::Constant(_) => continue,
-            Step::Input { .. } => {}
-            Step::Apply(operation, operands) => {
-                // Nothing flows back into a condition.
-                let operands = &operands[usize::from(*operation == "If")..];
-                for (position, &operand) in operands.iter().enumerate() {
-                    let output = (operands.len() > 1).then_some(position);
-                    terms[operand].push(Term { reader: step, output });
-                }
-            }
+    for (step, kind) in program.steps.iter().enumerate().rev().filter(|&(step, _)| sloping[step]) {
+        // Nothing flows back into a condition.
+        let operands = &kind.operands()[usize::from(matches!(kind, Step::Apply("If", _)))..];
+        for (position, &operand) in operands.iter().enumerate() {
+            let output = (operands.len() > 1).then_some(position);
+            terms[operand].push(Term { reader: step, output });
         }
         adjoints.push(Adjoint { step, terms: std::mem::take(&mut terms[step]) });
     }

@@ -56,7 +56,21 @@ impl Errors {
         self.0.is_empty()
     }
 
-    pub fn into_vec(self) -> Vec<syn::Error> {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The errors in the order of the source, and one for each place.
+    pub fn into_vec(mut self) -> Vec<syn::Error> {
+        // Only the compiler's own spans know their lines.
+        if proc_macro::is_available() {
+            let start = |error: &syn::Error| {
+                let span = error.span().unwrap();
+                (span.line(), span.column())
+            };
+            self.0.sort_by_key(start);
+            self.0.dedup_by_key(|error| (start(error), error.to_string()));
+        }
         self.0
     }
 }

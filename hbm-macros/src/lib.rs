@@ -26,11 +26,16 @@ pub fn compile(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 fn expand(runtime: &TokenStream, source: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let program = parse::program(source, &mut errors);
-    let model = resolve::model(&program, &mut errors);
-    check::model(&model, &mut errors);
+    let model = checked(source, &mut errors);
     if !errors.is_empty() {
         return emit::stubs(&model, errors);
     }
     emit::items(runtime, &lower::model(model))
+}
+
+fn checked(source: TokenStream, errors: &mut Errors) -> model::Model {
+    let program = parse::program(source, errors);
+    let model = resolve::model(&program, errors);
+    check::model(&model, errors);
+    model
 }

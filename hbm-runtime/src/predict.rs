@@ -1,7 +1,10 @@
 //! Predictions: a kernel, run once on each draw of a posterior.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use crate::data::Dataset;
-use crate::typed::{Packed, Parameters, Part, Source};
+use crate::typed::{Layout, Named, Parameters, Part, Simulated, Source};
 use crate::{Error, Follows, Kernel, Posterior, stream};
 
 impl<D: Parameters> Posterior<D> {
@@ -43,32 +46,51 @@ impl<D: Parameters> Posterior<D> {
         &self,
         groups: S::Groups,
     ) -> Result<impl ExactSizeIterator<Item = S>, Error> {
-        let (dataset, mut numbers) = (&*self.dataset, Vec::new());
-        groups.put(&mut numbers);
-        let rows = locate(dataset, S::PARTS, &numbers)?;
+        let (dataset, mut names) = (&*self.dataset, Vec::new());
+        S::name(&groups, &mut names);
+        let (mut layouts, mut steps) = (HashMap::new(), Vec::new());
+        for named in names {
+            steps.push(match named {
+                Named::Length(length) => Step::Length(length),
+                Named::Record(part, positions) => {
+                    let layout = layouts.entry((part.shape, part.entries.as_ptr()));
+                    let layout = layout.or_insert_with(|| Arc::new(part.layout(dataset)));
+                    Step::Row(layout.clone(), locate(dataset, part, &positions)?)
+                }
+            });
+        }
+        let (unchanged, mut numbers) = (Simulated::new(), Vec::new());
         Ok((0..self.draw_count()).map(move |draw| {
             let (chain, offset) = self.find_draw(draw);
             numbers.clear();
-            for (part, &row) in S::PARTS.iter().zip(&rows) {
-                part.read(dataset, &chain[offset..], row, &mut numbers);
+            for step in &steps {
+                match step {
+                    Step::Length(length) => numbers.push(*length as f64),
+                    Step::Row(layout, row) => {
+                        layout.read(&chain[offset..], &unchanged, *row, &mut numbers)
+                    }
+                }
             }
             S::unpack(&numbers)
         }))
     }
 }
 
-/// The row of each part, given the position of a member of each of their plates.
-fn locate(dataset: &Dataset, parts: &[Part], positions: &[f64]) -> Result<Vec<usize>, Error> {
-    let mut positions = positions.iter();
-    let mut descend = |row, &plate: &usize| {
-        let (position, mut rows) =
-            (f64::take(&mut positions) as usize, dataset.rows_under(plate, row));
+/// How to read one piece of a source from a draw.
+enum Step<'a> {
+    Length(usize),
+    Row(Arc<Layout<'a>>, usize),
+}
+
+/// The row of a part, given the position of a member of each of its plates.
+fn locate(dataset: &Dataset, part: Part, positions: &[f64]) -> Result<usize, Error> {
+    part.shape.iter().zip(positions).try_fold(0, |row, (&plate, &position)| {
+        let mut rows = dataset.rows_under(plate, row);
         let (name, size) = (dataset.graph().plates[plate].name, rows.len());
-        rows.nth(position).ok_or_else(|| {
+        rows.nth(position as usize).ok_or_else(|| {
             Error::Mismatch(format!(
                 "`{name}` has {size} members here, so none is at position {position}"
             ))
         })
-    };
-    parts.iter().map(|part| part.shape.iter().try_fold(0, &mut descend)).collect()
+    })
 }

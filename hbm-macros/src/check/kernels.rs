@@ -3,38 +3,16 @@
 use std::collections::HashMap;
 
 use crate::errors::Errors;
-use crate::model::{Family, Kernel, Kernels, Model, PlateId};
+use crate::model::{Kernel, Kernels, Model, PlateId};
 
 /// The runtime implements its traits for tuples of the hyperparameters and this many groups.
 const MAX_GROUPS: usize = 25;
 
 pub fn rules(model: &Model, errors: &mut Errors) {
     let kernels = Kernels::of(model);
-    vectors_run_along_axes(model, &kernels, errors);
-    if errors.is_empty() {
-        plates_form_no_cycle(model, &kernels, errors);
-    }
+    plates_form_no_cycle(model, &kernels, errors);
     sources_fit_tuples(model, &kernels, errors);
     generated_names_differ(model, &kernels, errors);
-}
-
-fn vectors_run_along_axes(model: &Model, kernels: &Kernels, errors: &mut Errors) {
-    for variable in &model.variables {
-        if let (Some(Family::MvNormal { .. }), Some(&plate)) =
-            (variable.family(), variable.shape.last())
-            && !kernels.is_axis(plate)
-        {
-            let (name, plate) = (&variable.name, model.describe(&[plate]));
-            errors.add(
-                name,
-                format!(
-                    "`{name}` is a vector along {plate}, so for now that plate must be short, \
-                     have no data along it, be indexed by no column, and be the innermost loop \
-                     wherever it is used"
-                ),
-            );
-        }
-    }
 }
 
 fn plates_form_no_cycle(model: &Model, kernels: &Kernels, errors: &mut Errors) {
@@ -43,11 +21,13 @@ fn plates_form_no_cycle(model: &Model, kernels: &Kernels, errors: &mut Errors) {
     let culprit = kernels.all[0].needs.first().copied().or_else(|| {
         let is_stuck = |position: &usize| !order.contains(position);
         let stuck_need = |position: usize| {
-            let mut needs = kernels.all[position].needs.iter().copied();
-            needs.find(|&(read, _)| kernels.owner(read).is_some_and(|owner| is_stuck(&owner)))
+            let kernel = &kernels.all[position];
+            let mut needs = kernel.needs.iter().copied();
+            needs.find_map(|need| Some((need, kernels.supplier(kernel, need.0).filter(is_stuck)?)))
         };
         let first = stuck_need((0..kernels.all.len()).find(is_stuck)?);
-        let path = std::iter::successors(first, |&(read, _)| stuck_need(kernels.owner(read)?));
+        let path = std::iter::successors(first, |&(_, supplier)| stuck_need(supplier))
+            .map(|(need, _)| need);
         // After one step for each kernel the path is on a cycle, whose last statement closed it.
         path.skip(kernels.all.len()).take(kernels.all.len()).max_by_key(|&(_, reader)| reader)
     });
@@ -79,18 +59,20 @@ fn sources_fit_tuples(model: &Model, kernels: &Kernels, errors: &mut Errors) {
         |kernel: &&Kernel| kernel.sources.len() > MAX_GROUPS + 1 || kernel.nest.len() > MAX_GROUPS;
     for kernel in kernels.all.iter().filter(is_too_wide) {
         errors.add(
-            &model.variables[kernel.statements[0]].name,
+            &model.variables[*kernel.statements.iter().chain(&kernel.carried).next().unwrap_or(&0)]
+                .name,
             format!("a plate's statements can read, or be nested in, at most {MAX_GROUPS} groups"),
         );
     }
 }
 
 fn generated_names_differ(model: &Model, kernels: &Kernels, errors: &mut Errors) {
-    let markers = model.plates.iter().enumerate().map(|(id, plate)| (plate.marker(), vec![id]));
-    let structs = kernels
-        .all
-        .iter()
-        .map(|kernel| (kernel.side.kernel_name(model, kernel.nest), kernel.nest.to_vec()));
+    let markers = model.plates.iter().enumerate().filter(|(_, plate)| !plate.hidden);
+    let markers = markers.map(|(id, plate)| (plate.marker(), vec![id]));
+    let structs = kernels.all.iter().flat_map(|&Kernel { side, nest, .. }| {
+        [side.kernel_name(model, nest), side.record_name(model, nest)]
+            .map(|name| (name, nest.to_vec()))
+    });
     let mut taken: HashMap<String, Vec<PlateId>> = HashMap::new();
     for (name, nest) in markers.chain(structs) {
         if let Some(other) = taken.insert(name.clone(), nest.clone()) {
@@ -100,6 +82,16 @@ fn generated_names_differ(model: &Model, kernels: &Kernels, errors: &mut Errors)
                 plate.name
             );
             return errors.add(plate.place, message);
+        }
+    }
+    let optional = (0..model.variables.len()).filter(|&variable| model.is_optional(variable));
+    for variable in optional.map(|variable| &model.variables[variable]) {
+        let (marker, name) = (variable.missing_marker(), &variable.name);
+        if taken.insert(marker.clone(), Vec::new()).is_some() {
+            errors.add(
+                name,
+                format!("two generated types would both be called `{marker}`; rename `{name}`"),
+            );
         }
     }
 }

@@ -1,103 +1,64 @@
 //! Rules that a resolved model must meet. Nothing here changes it.
 
+mod arguments;
 mod kernels;
+mod law;
 
 use proc_macro2::Span;
 
 use crate::errors::Errors;
-use crate::model::catalogue::{Domain, Measure};
-use crate::model::{Argument, Family, Law, Model, PlateKind, Role, Variable};
+use crate::model::{Model, Node, PlateKind, Role, Variable};
 
 pub fn model(model: &Model, errors: &mut Errors) {
-    // A statement that was lost changes what is observed, and what data a plate has.
+    let (imputed, mut scratch) = (model.imputed(), model.dag.clone());
     let is_whole = errors.is_empty();
-    for variable in &model.variables {
-        arguments_are_in_their_domains(model, variable, errors);
-        if is_whole {
-            role_suits_distribution(model, variable, errors);
-            prior_reads_no_observation(model, variable, errors);
+    for (id, variable) in model.variables.iter().enumerate() {
+        let mistakes = errors.len();
+        for law in variable.law().into_iter().flat_map(|law| law.tree()) {
+            arguments::rules(model, law, errors);
+            law::parts_suit_their_whole(&model.dag, law, errors);
+        }
+        if !model.roles_are_known || errors.len() > mistakes {
+            continue;
+        }
+        let Some(law) = variable.law() else {
+            factor_reads_no_observation(model, variable, errors);
+            continue;
+        };
+        law::size_is_in_reach(&mut scratch, variable, law, errors);
+        if variable.is_observed() {
+            law::suits_an_observation(model, variable, law, errors);
+        }
+        if errors.len() == mistakes && (variable.is_latent() || imputed.contains(&id)) {
+            law::suits_a_parameter(model, variable, law, errors);
         }
     }
     data_fits_a_table(model, errors);
-    if errors.is_empty() {
-        something_is_observed(model, errors);
-    }
-    if errors.is_empty() {
+    // A statement that was lost changes what is observed, and what data a plate has.
+    if is_whole && something_is_observed(model, errors) {
         every_plate_has_a_size(model, errors);
         kernels::rules(model, errors);
     }
 }
 
-fn arguments_are_in_their_domains(model: &Model, variable: &Variable, errors: &mut Errors) {
-    let (name, expected) = match variable.family() {
-        Some(Family::Builtin(builtin)) => (builtin.name, builtin.arguments),
-        Some(Family::MvNormal { .. }) => {
-            ("MvNormal", &[("mean", Domain::Real), ("sd", Domain::Positive)][..])
-        }
-        Some(Family::Lkj) => ("Lkj", &[("shape", Domain::Positive)][..]),
-        Some(Family::Own(_)) | None => return,
+fn factor_reads_no_observation(model: &Model, variable: &Variable, errors: &mut Errors) {
+    let Role::Factor(term) = variable.role else { return };
+    let observation = |node| match model.dag[node] {
+        Node::Latent(read, _) if model.is_optional(read) => Some(read),
+        _ => model.observation_at(node),
     };
-    for (&Argument { node, place }, &(argument, domain)) in variable.arguments.iter().zip(expected)
-    {
-        let what = format!("the `{argument}` of `{name}`");
-        if let Some(value) = model.dag.value(node)
-            && let Some(required) = domain.unmet_by(value)
-        {
-            errors.add(place, format!("{what} must be {required}, but is {value}"));
-        } else if (domain == Domain::Count || name == "Lkj") && model.dag.has_parameter(node) {
-            errors.add(place, format!("{what} must be data or a constant, not a parameter"));
-        }
-    }
-    if let ("Uniform", [lower, upper]) = (name, &variable.arguments[..])
-        && let (Some(from), Some(to)) = (model.dag.value(lower.node), model.dag.value(upper.node))
-        && from >= to
-    {
-        let message = "the lower end of `Uniform` must be below its upper end";
-        errors.add(lower.place.to(upper.place), message);
-    }
-}
-
-fn role_suits_distribution(model: &Model, variable: &Variable, errors: &mut Errors) {
-    let (name, why) = (&variable.name, why_observed(model, variable));
-    let message = match &variable.role {
-        Role::Latent(Law { family: Family::Builtin(builtin), .. })
-            if builtin.measure == Measure::Mass =>
-        {
-            format!(
-                "`{name}` is a discrete latent variable, which is not supported yet; if it is \
-                 observed, list it with the other data in a line such as `data y, {name};`"
-            )
-        }
-        Role::Observed(_, Law { family: Family::Builtin(builtin), .. })
-            if builtin.measure == Measure::Improper =>
-        {
-            format!("{why}, but `{}` is improper and can only be a prior", builtin.name)
-        }
-        Role::Observed(_, Law { family: Family::MvNormal { .. } | Family::Lkj, .. }) => {
-            format!("{why}, but an observed vector or matrix is not supported yet")
-        }
-        _ => return,
-    };
-    errors.add(name, message);
-}
-
-fn prior_reads_no_observation(model: &Model, variable: &Variable, errors: &mut Errors) {
-    let reader = match variable.role {
-        Role::Factor => "a `factor` adds to the prior, so it",
-        Role::Latent(_) => "this is a prior, so it",
-        Role::Observed(..) | Role::Derived => return,
-    };
-    for argument in &variable.arguments {
-        let nodes = model.dag.walk([argument.node]);
-        if let Some(read) = nodes.into_iter().find_map(|node| model.observation_at(node)) {
-            let why = why_observed(model, &model.variables[read]);
-            errors.add(argument.place, format!("{reader} cannot read an observation; {why}"));
-        }
+    if let Some(read) = model.dag.walk([term.node]).into_iter().find_map(observation) {
+        let why = why_observed(model, &model.variables[read]);
+        let message =
+            format!("a `factor` adds to the prior, so it cannot read an observation; {why}");
+        errors.add(term.place, message);
     }
 }
 
 fn why_observed(model: &Model, Variable { name, .. }: &Variable) -> String {
-    if model.has_data_line {
+    if model.missing.iter().any(|listed| listed.text == name.text) {
+        format!("`{name}` is observed because the `missing` line lists it")
+    } else if model.has_data_line {
         format!("`{name}` is observed because the `data` line lists it")
     } else {
         format!("`{name}` is observed because no other `~` statement depends on it")
@@ -108,21 +69,23 @@ fn data_fits_a_table(model: &Model, errors: &mut Errors) {
     for column in &model.columns {
         let is_labelled = |&plate: &usize| model.plates[plate].kind == PlateKind::Labelled;
         let rest = &column.shape[model.labelled_depth(&column.shape)..];
-        if column.shape.iter().any(is_labelled) && rest.len() > 1 {
+        let is_sized_by_data = |&plate: &usize| model.plates[plate].fixed_size().is_none();
+        if column.shape.iter().any(is_labelled) && rest.iter().skip(1).any(is_sized_by_data) {
             let (name, shape) = (&column.name, model.describe(&column.shape));
             errors.add(
                 name,
                 format!(
                     "no table can hold `{name}`, which runs along {shape}: labelled plates must \
-                     come first, with at most one other plate inside them"
+                     come first, then at most one other plate, and then only fixed ones"
                 ),
             );
         }
     }
 }
 
-fn something_is_observed(model: &Model, errors: &mut Errors) {
-    if !model.variables.iter().any(Variable::is_observed) {
+fn something_is_observed(model: &Model, errors: &mut Errors) -> bool {
+    let is_observed = model.variables.iter().any(Variable::is_observed);
+    if !is_observed {
         let last = model.variables.iter().rfind(|variable| variable.is_latent());
         errors.add(
             last.map_or_else(Span::call_site, |variable| variable.name.span),
@@ -133,6 +96,7 @@ fn something_is_observed(model: &Model, errors: &mut Errors) {
             },
         );
     }
+    is_observed
 }
 
 fn every_plate_has_a_size(model: &Model, errors: &mut Errors) {

@@ -1,20 +1,33 @@
 //! Checks of the user's own distributions, which only the Rust compiler can see into.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
+use super::law::arity as arity_of;
 use super::{Emitter, constant, number};
 use crate::model::{Family, Law, Variable};
 
 impl Emitter<'_> {
     pub(super) fn assertions(&self) -> TokenStream {
-        self.model.variables.iter().filter_map(|variable| self.assertions_of(variable)).collect()
+        let (imputed, mut assertions) = (self.model.imputed(), TokenStream::new());
+        for (id, variable) in self.model.variables.iter().enumerate() {
+            let is_parameter = variable.is_latent() || imputed.contains(&id);
+            let laws = variable.law().into_iter().flat_map(Law::tree);
+            assertions
+                .extend(laws.filter_map(|law| self.assertions_of(variable, is_parameter, law)));
+        }
+        assertions
     }
 
-    fn assertions_of(&self, variable: &Variable) -> Option<TokenStream> {
-        let Law { family: Family::Own(path), place } = variable.law()? else { return None };
+    fn assertions_of(
+        &self,
+        variable: &Variable,
+        is_parameter: bool,
+        law: &Law,
+    ) -> Option<TokenStream> {
+        let Law { family: Family::Own(path), place, .. } = law else { return None };
         let kernel = &path.segments.last()?.ident;
-        let (name, arity) = (&variable.name, variable.arguments.len());
+        let (name, arity) = (&variable.name, law.arguments.len());
         let mut rules = vec![
             (
                 quote!(facts.support.fits(#arity)),
@@ -25,18 +38,36 @@ impl Emitter<'_> {
                 format!("the `BOUND` of `{kernel}` must be a positive, finite number"),
             ),
         ];
-        rules.push(if variable.is_latent() {
+        if is_parameter {
             let message = format!(
-                "`{kernel}` is a mass function, so `{name}` is a discrete latent variable, which \
-                 is not supported yet"
+                "`{kernel}` is a mass function, so `{name}` is a discrete parameter, and only \
+                 those with built-in distributions can be summed out"
             );
-            (quote!(!facts.discrete), message)
-        } else {
+            rules.push((quote!(!facts.discrete), message));
+        }
+        if variable.is_observed() {
             let message =
                 format!("`{name}` is observed, but `{kernel}` is improper and can only be a prior");
-            (quote!(facts.proper), message)
-        });
-        for (position, root) in variable.roots().enumerate() {
+            rules.push((quote!(facts.proper), message));
+        } else if variable.law().is_some_and(|whole| !whole.parts.is_empty()) {
+            let message =
+                format!("`{kernel}` is improper, so it cannot be part of another distribution");
+            rules.push((quote!(facts.proper), message));
+        }
+        if let Some(whole) = variable.law().filter(|whole| !whole.parts.is_empty()) {
+            let message = format!(
+                "`{kernel}` and the other distributions of `{name}` must all give counts, or all real numbers"
+            );
+            let is_discrete = match whole.measure() {
+                Some(_) => whole.is_discrete().into_token_stream(),
+                None => {
+                    let (base, arity) = (self.distribution(whole.base()), arity_of(whole.base()));
+                    quote!(__typed::Facts::<#arity>::of::<#base>().discrete)
+                }
+            };
+            rules.push((quote!(facts.discrete == #is_discrete), message));
+        }
+        for (position, root) in law.own_nodes().into_iter().enumerate() {
             let argument = format!("argument {} of `{kernel}`", position + 1);
             if self.model.dag.has_parameter(root) {
                 let message = format!("{argument} is a count, so it must be data, not a parameter");
@@ -51,7 +82,7 @@ impl Emitter<'_> {
             let fail = quote_spanned!(place.last=> ::core::panic!(#message));
             quote!(if !(#holds) { #fail })
         });
-        let (distribution, arity) = (self.distribution(variable), number(arity));
+        let (distribution, arity) = (self.distribution(law), number(arity));
         Some(quote! {
             const _: () = {
                 let facts = __typed::Facts::<#arity>::of::<#distribution>();

@@ -3,22 +3,34 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::{Emitter, Items, field, number, public_struct};
-use crate::model::{PlateId, Role, Variable};
+use super::{Emitter, Items, field, number, numbers, public_struct};
+use crate::model::{PlateId, Variable};
 
 impl Emitter<'_> {
     pub(super) fn draw(&self) -> Items {
-        let markers = (0..self.model.plates.len()).map(|plate| self.plate_marker(plate));
-        std::iter::once(self.draw_type()).chain(markers).collect()
+        let plates = self.model.plates.iter().enumerate().filter(|(_, plate)| !plate.hidden);
+        let markers = plates.map(|(id, plate)| {
+            plate_marker(id, &plate.marker(), &format!("the plate {}", self.model.describe(&[id])))
+        });
+        let gaps = self.model.variables.iter().enumerate().filter_map(|(id, variable)| {
+            let what = format!("the rows where `{}` is missing", variable.name);
+            Some(plate_marker(
+                *self.lowered.graph.missing.get(&id)?,
+                &variable.missing_marker(),
+                &what,
+            ))
+        });
+        std::iter::once(self.draw_type()).chain(markers).chain(gaps).collect()
     }
 
     fn draw_type(&self) -> Items {
         let runtime = self.runtime;
-        let drawn = self.model.variables.iter().enumerate();
-        let drawn = drawn.filter(|(_, v)| matches!(v.role, Role::Latent(_) | Role::Derived));
-        let fields: Vec<_> = drawn.clone().map(|(_, variable)| self.draw_field(variable)).collect();
+        let pieces = (0..self.model.variables.len()).map(|id| self.lowered.graph.pieces(id));
+        let drawn: Vec<_> =
+            pieces.zip(&self.model.variables).filter(|(ids, _)| !ids.is_empty()).collect();
+        let fields: Vec<_> = drawn.iter().map(|(_, variable)| self.draw_field(variable)).collect();
         let (ids, names): (Vec<_>, Vec<_>) =
-            drawn.map(|(id, variable)| (number(id), variable.name.field())).unzip();
+            drawn.iter().map(|(ids, variable)| (numbers(ids), variable.name.field())).unzip();
         let public = public_struct(
             "One value of every parameter and derived quantity.",
             quote!(Clone, Debug, PartialEq),
@@ -48,6 +60,16 @@ impl Emitter<'_> {
 
     fn draw_field(&self, variable: &Variable) -> TokenStream {
         let runtime = self.runtime;
+        if variable.is_observed() {
+            let (marker, doc) =
+                (format_ident!("{}", variable.missing_marker()), "The missing values.");
+            return field(
+                &variable.docs,
+                doc,
+                &variable.name.field(),
+                &quote!(#runtime::Values<#marker>),
+            );
+        }
         let mut markers = variable.shape.iter().rev().map(|&plate| self.marker(plate));
         let innermost =
             markers.next().map_or(quote!(f64), |plate| quote!(#runtime::Values<#plate>));
@@ -55,18 +77,18 @@ impl Emitter<'_> {
         let what = if variable.is_latent() { "A parameter" } else { "A derived quantity" };
         field(&variable.docs, &self.describe(what, &variable.shape), &variable.name.field(), &kind)
     }
+}
 
-    fn plate_marker(&self, plate: PlateId) -> Items {
-        let (marker, id) = (self.marker(plate), number(plate));
-        let doc = format!("Stands for the plate {} in types.", self.model.describe(&[plate]));
-        Items {
-            public: public_struct(&doc, quote!(Clone, Copy, Debug, PartialEq, Eq), &marker, &[]),
-            hidden: quote! {
-                impl __typed::Plate for #marker {
-                    type Draw = Draw;
-                    const ID: usize = #id;
-                }
-            },
-        }
+fn plate_marker(plate: PlateId, marker: &str, what: &str) -> Items {
+    let (marker, id) = (format_ident!("{marker}"), number(plate));
+    let doc = format!("Stands for {what} in types.");
+    Items {
+        public: public_struct(&doc, quote!(Clone, Copy, Debug, PartialEq, Eq), &marker, &[]),
+        hidden: quote! {
+            impl __typed::Plate for #marker {
+                type Draw = Draw;
+                const ID: usize = #id;
+            }
+        },
     }
 }

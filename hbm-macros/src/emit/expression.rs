@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Emitter, constant, number};
-use crate::differentiate::{Adjoint, Term, adjoints};
+use crate::differentiate::{Adjoint, Term, adjoints, sloping};
 use crate::lower::{Program, Step};
 
 pub(super) fn name(program: usize) -> Ident {
@@ -20,7 +20,7 @@ impl Emitter<'_> {
             let result = value(program.steps.len() - 1);
             let backward = adjoints(program).into_iter().map(|adjoint| backward(program, adjoint));
             let slopes = program.steps.iter().enumerate().filter_map(|(step, kind)| match kind {
-                Step::Input { is_parameter: true, .. } => Some(slope(step)),
+                Step::Input { has_slope: true, .. } => Some(slope(step)),
                 Step::Input { .. } => Some(format_ident!("seed")),
                 _ => None,
             });
@@ -56,6 +56,7 @@ fn forward((step, kind): (usize, &Step)) -> TokenStream {
             quote!(inputs[0].constant(#constant))
         }
         Step::Apply(operation, operands) => apply(operation, operands),
+        Step::Call(function, operands) => super::function::call(*function, operands),
     };
     let value = value(step);
     quote!(let #value = #code;)
@@ -70,19 +71,32 @@ pub(super) fn apply(operation: &str, operands: &[usize]) -> TokenStream {
 fn backward(program: &Program, Adjoint { step, terms }: Adjoint) -> TokenStream {
     let term = |&Term { reader, output }: &Term| {
         let (back, output) = (passed_back(reader), output.map(number).into_iter());
-        quote!(#back #(.#output)*)
+        match program.steps[reader] {
+            Step::Call(..) => {
+                let output = output.into_iter().next().unwrap_or(number(0));
+                quote!(#back[#output])
+            }
+            _ => quote!(#back #(.#output)*),
+        }
     };
     let (slope, sum) = (slope(step), terms.iter().map(term));
     let sum = if terms.is_empty() { quote!(seed) } else { quote!(#(#sum)+*) };
-    let Step::Apply(operation, operands) = &program.steps[step] else {
-        return quote!(let #slope = #sum;);
+    let back = passed_back(step);
+    let (operation, operands) = match &program.steps[step] {
+        Step::Apply(operation, operands) => (operation, operands),
+        Step::Call(function, operands) => {
+            let (function, sloping) = (super::function::name(*function), sloping(program));
+            let wanted = operands.iter().map(|&operand| sloping[operand]);
+            let operands = operands.iter().copied().map(value);
+            return quote!(let #back = #function::pullback([#(#operands),*], [#(#wanted),*], #sum););
+        }
+        Step::Input { .. } | Step::Constant(_) => return quote!(let #slope = #sum;),
     };
     let read = match *operation {
         "If" => vec![operands[0]],
         _ => [&operands[..], &[step]].concat(),
     };
     let (operation, read) = (format_ident!("{operation}"), read.into_iter().map(value));
-    let back = passed_back(step);
     quote!(let #back = __ops::#operation::pullback(#(#read,)* #sum);)
 }
 

@@ -1,26 +1,30 @@
 //! The static `Graph`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::law::arity;
+use super::node::formula;
 use super::{Emitter, constant, number, numbers};
-use crate::lower::Formula;
-use crate::model::{Column, ColumnKind, Family, Index, Node, Plate, PlateKind, Role, Variable};
+use crate::lower::{Computed, Formula, Kind, Source, Statement, Subset};
+use crate::model::{ColumnId, Field, Joint, Law, Node, Plate, PlateId, PlateKind, Variable};
 
 impl Emitter<'_> {
     pub(super) fn graph(&self) -> TokenStream {
-        let model = self.model;
+        let (model, graph) = (self.model, &self.lowered.graph);
         let constants = model.constants.iter().enumerate().map(|(position, path)| {
             let name = constant(&Node::Constant(position));
             let value = quote_spanned!(path.span()=> #path as f64);
             quote!(const #name: f64 = #value;)
         });
-        let plates = model.plates.iter().map(plate);
-        let columns = model.columns.iter().enumerate().map(|(id, column)| self.column(id, column));
-        let variables = model.variables.iter().zip(&self.lowered.formulas);
-        let variables = variables.map(|(variable, formulas)| self.variable(variable, formulas));
-        let nodes = model.dag.nodes().iter().map(node);
+        let plates =
+            model.plates.iter().map(plate).chain(graph.subsets.iter().map(|s| self.subset(s)));
+        let given = (0..model.columns.len()).map(|column| self.given(column));
+        let columns = given.chain(graph.computed.iter().map(|column| self.computed(column)));
+        let variables = graph.statements.iter().zip(&self.lowered.formulas);
+        let variables = variables.map(|(statement, formulas)| self.variable(statement, formulas));
+        let nodes = graph.dag.nodes().iter().map(|node| self.node(node));
         let has_data_line = model.has_data_line;
         quote! {
             #(#constants)*
@@ -34,56 +38,134 @@ impl Emitter<'_> {
         }
     }
 
-    fn column(&self, id: usize, Column { name, shape, kind, .. }: &Column) -> TokenStream {
-        let (name, shape) = (&name.text, numbers(shape));
-        let kind = if let ColumnKind::Factor(plate) = *kind {
-            let plate = number(plate);
-            quote!(__graph::ColumnKind::Factor(#plate))
-        } else {
-            let element = self.element_type(id);
-            quote!(__typed::column_kind::<#element>())
-        };
-        quote!(__graph::Column { name: #name, shape: #shape, kind: #kind, source: __graph::Source::Given })
+    fn subset(&self, &Subset { variable, when }: &Subset) -> TokenStream {
+        let Variable { name, shape, .. } = &self.model.variables[variable];
+        let (of, when) = (numbers(shape), number(when));
+        plate_with(&name.text, quote!(Subset { of: #of, when: #when }), &[])
     }
 
-    fn variable(&self, variable: &Variable, formulas: &[Formula]) -> TokenStream {
-        let code: Vec<_> = formulas.iter().map(formula).collect();
-        let scalar = || {
-            let (distribution, arity) = (self.distribution(variable), number(code.len()));
-            let family = quote!(__graph::Family::of::<#distribution, #arity>());
-            quote!(__graph::Scalar { family: #family, arguments: &[#(#code),*] })
+    fn given(&self, id: ColumnId) -> TokenStream {
+        let given = &self.model.columns[id];
+        let source = if given.optional { quote!(Optional) } else { quote!(Given) };
+        column(&given.name.text, &given.shape, self.column_kind(id), source)
+    }
+
+    fn column_kind(&self, column: ColumnId) -> TokenStream {
+        self.model.factor_plate(column).map_or_else(
+            || {
+                let element = self.number_type(column);
+                quote!(__typed::column_kind::<#element>())
+            },
+            factor,
+        )
+    }
+
+    fn computed(&self, &Computed { source, subset }: &Computed) -> TokenStream {
+        let (model, rows) = (self.model, subset.as_slice());
+        let whole = || {
+            let subset = &self.lowered.graph.subsets[rows[0] - model.plates.len()];
+            &model.variables[subset.variable]
         };
-        let role = match &variable.role {
-            Role::Latent(law) => {
-                let law = match law.family {
-                    Family::MvNormal { correlation } => {
-                        let (mean, sd, correlation) = (&code[0], &code[1], number(correlation));
-                        quote!(MvNormal { mean: #mean, sd: #sd, correlation: #correlation })
-                    }
-                    Family::Lkj => {
-                        let shape = number(formulas[0].node);
-                        quote!(Lkj { shape: #shape })
-                    }
-                    Family::Builtin(_) | Family::Own(_) => {
-                        let scalar = scalar();
-                        quote!(Scalar(#scalar))
-                    }
-                };
-                quote!(Latent(__graph::Law::#law))
+        match source {
+            Source::Missing(id) => {
+                let (of, id) = (&model.columns[id], number(id));
+                column(
+                    &of.name.text,
+                    &of.shape,
+                    quote!(__graph::ColumnKind::Count),
+                    quote!(Missing(#id)),
+                )
             }
-            Role::Observed(column, _) => {
-                let (column, scalar) = (number(*column), scalar());
+            Source::Picked(id) => column(
+                &model.columns[id].name.text,
+                rows,
+                self.column_kind(id),
+                quote!(Picked(#id)),
+            ),
+            Source::Member(depth) => {
+                let plate = whole().shape[depth];
+                column(&model.plates[plate].name, rows, factor(plate), quote!(Member(#depth)))
+            }
+            Source::Rank => {
+                column(&whole().name.text, &whole().shape, factor(rows[0]), quote!(Rank))
+            }
+        }
+    }
+
+    fn variable(&self, statement: &Statement, formulas: &[Formula]) -> TokenStream {
+        let code: Vec<_> = formulas.iter().map(formula).collect();
+        let role = match &statement.kind {
+            Kind::Latent(law) => {
+                let law = self.law(law, &code);
+                quote!(Latent(#law))
+            }
+            Kind::Observed(column, law) if law.joint().is_some() => {
+                let (column, law) = (number(*column), self.law(law, &code));
+                quote!(ObservedVector(#column, #law))
+            }
+            Kind::Observed(column, law) => {
+                let (column, scalar) = (number(*column), self.scalar(law, &code));
                 quote!(Observed(#column, #scalar))
             }
-            Role::Derived => quote!(Derived(#(#code)*)),
-            Role::Factor => quote!(Factor(#(#code)*)),
+            Kind::Predicted(law) => {
+                let scalar = self.scalar(law, &code);
+                quote!(Predicted(#scalar))
+            }
+            Kind::Derived(_) => quote!(Derived(#(#code)*)),
+            Kind::Factor(_) => quote!(Factor(#(#code)*)),
         };
-        let (name, shape) = (&variable.name.text, numbers(&variable.shape));
+        let (name, shape) =
+            (&self.model.variables[statement.variable].name.text, numbers(&statement.shape));
         quote!(__graph::Variable { name: #name, shape: #shape, role: __graph::Role::#role })
+    }
+
+    fn scalar(&self, law: &Law, code: &[TokenStream]) -> TokenStream {
+        let (distribution, arity) = (self.distribution(law), arity(law));
+        let family = quote!(__graph::Family::of::<#distribution, #arity>());
+        quote!(__graph::Scalar { family: #family, arguments: &[#(#code),*] })
+    }
+
+    fn law(&self, law: &Law, code: &[TokenStream]) -> TokenStream {
+        let correlation = law.joint().and_then(Joint::correlation);
+        let correlation = correlation.map(|matrix| number(self.lowered.graph.pieces(matrix)[0]));
+        let variant = match (law.joint(), code) {
+            (Some(Joint::MvNormal { .. }), [mean, sd]) => {
+                quote!(MvNormal { mean: #mean, sd: #sd, correlation: #correlation })
+            }
+            (Some(Joint::MvStudentT { .. }), [df, location, scale]) => {
+                quote!(MvStudentT { df: #df, location: #location, scale: #scale, correlation: #correlation })
+            }
+            (Some(Joint::Dirichlet), [alpha]) => quote!(Dirichlet { concentration: #alpha }),
+            (Some(Joint::Multinomial), [n, p]) => {
+                quote!(Multinomial { trials: #n, probability: #p })
+            }
+            (Some(Joint::Field(kind)), [rho @ .., sd]) => {
+                let field = match kind {
+                    Field::SumToZero => quote!(SumToZero),
+                    Field::RandomWalk => quote!(RandomWalk),
+                    Field::Ar1 => quote!(Ar1(#(#rho)*)),
+                    Field::Icar { edges } => quote!(Icar { edges: [#(#edges),*] }),
+                };
+                quote!(Field { field: __graph::Field::#field, sd: #sd })
+            }
+            (Some(Joint::Lkj), _) => {
+                let shape = number(law.arguments[0].node);
+                quote!(Lkj { shape: #shape })
+            }
+            (Some(_), _) => {
+                let scalar = self.scalar(&law.parts[0], code);
+                quote!(Ordered(#scalar))
+            }
+            (None, _) => {
+                let scalar = self.scalar(law, code);
+                quote!(Scalar(#scalar))
+            }
+        };
+        quote!(__graph::Law::#variant)
     }
 }
 
-fn plate(Plate { name, kind, .. }: &Plate) -> TokenStream {
+fn plate(Plate { name, kind, key, .. }: &Plate) -> TokenStream {
     let kind = match kind {
         PlateKind::Numbered { first } => quote!(Numbered { first: #first }),
         PlateKind::Ragged { first, within } => {
@@ -95,61 +177,19 @@ fn plate(Plate { name, kind, .. }: &Plate) -> TokenStream {
         }
         PlateKind::Labelled => quote!(Labelled),
     };
-    quote!(__graph::Plate { name: #name, kind: __graph::PlateKind::#kind, key: &[] })
+    plate_with(name, kind, key)
 }
 
-fn formula(formula: &Formula) -> TokenStream {
-    let code = match formula.program {
-        Some(program) => {
-            let (expression, arity) =
-                (super::expression::name(program), number(formula.inputs.len()));
-            let build = if formula.varies_by_row { quote!(by_row) } else { quote!(scalar) };
-            quote!(Some(__graph::Code::#build::<#expression, #arity>()))
-        }
-        None => quote!(None),
-    };
-    let (node, inputs) = (number(formula.node), numbers(&formula.inputs));
-    quote!(__graph::Formula { node: #node, inputs: #inputs, code: ::core::option::Option::#code, sums: &[] })
+fn plate_with(name: &str, kind: TokenStream, key: &[String]) -> TokenStream {
+    quote!(__graph::Plate { name: #name, kind: __graph::PlateKind::#kind, key: &[#(#key),*] })
 }
 
-fn node(node: &Node) -> TokenStream {
-    let read = |variant: &str, id: usize, indices: TokenStream| {
-        let (variant, id) = (format_ident!("{variant}"), number(id));
-        quote!(#variant(#id, #indices))
-    };
-    let variant = match node {
-        Node::Literal(_) | Node::Constant(_) => {
-            let value = constant(node);
-            quote!(Constant(#value))
-        }
-        Node::Column(column, at) => read("Column", *column, indices(at)),
-        Node::Latent(variable, at) => read("Latent", *variable, indices(at)),
-        Node::Size(plate, at) => read("Size", *plate, indices(at)),
-        Node::Number(plate, at) => read("Number", *plate, index(&at[0])),
-        Node::Apply(operation, operands) => {
-            let (operation, ids) =
-                (format_ident!("{operation}"), operands.iter().copied().map(number));
-            match operands.len() {
-                1 => quote!(Unary(__graph::Unary::#operation, #(#ids),*)),
-                2 => quote!(Binary(__graph::Binary::#operation, #(#ids),*)),
-                _ => quote!(If(#(#ids),*)),
-            }
-        }
-    };
-    quote!(__graph::Node::#variant)
+fn column(name: &str, shape: &[PlateId], kind: TokenStream, source: TokenStream) -> TokenStream {
+    let shape = numbers(shape);
+    quote!(__graph::Column { name: #name, shape: #shape, kind: #kind, source: __graph::Source::#source })
 }
 
-pub(super) fn indices(indices: &[Index]) -> TokenStream {
-    let indices = indices.iter().map(index);
-    quote!(&[#(#indices),*])
-}
-
-fn index(index: &Index) -> TokenStream {
-    let (variant, id, at) = match index {
-        Index::Loop(depth) => (quote!(Loop), depth, None),
-        Index::At(position) => (quote!(At), position, None),
-        Index::Factor(column, at) => (quote!(Factor), column, Some(indices(at))),
-    };
-    let (id, at) = (number(*id), at.into_iter());
-    quote!(__graph::Index::#variant(#id #(, #at)*))
+fn factor(plate: PlateId) -> TokenStream {
+    let plate = number(plate);
+    quote!(__graph::ColumnKind::Factor(#plate))
 }

@@ -3,12 +3,12 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::graph::indices;
 use super::kernel_code::KernelCode;
+use super::node::indices;
 use super::record::{Field, packed_struct};
-use super::{Emitter, Items, field, numbers};
+use super::{Emitter, Items, field, number, numbers, optional};
 use crate::model::catalogue::Measure;
-use crate::model::{Family, Index, Kernel, Law, Node, NodeId, Role, Side};
+use crate::model::{Datum, Group, Index, Kernel, Reach, Role, Side};
 
 impl Emitter<'_> {
     pub(super) fn kernels(&self) -> Items {
@@ -33,7 +33,7 @@ impl Emitter<'_> {
             impl Model {
                 /// The prior of the hyperparameters, with any data that it reads.
                 pub fn hyperprior(&self) -> Hyperprior {
-                    self.0.kernels::<Hyperprior>()[0]
+                    self.0.kernels::<Hyperprior>()[0].clone()
                 }
             }
         };
@@ -43,10 +43,8 @@ impl Emitter<'_> {
 
     fn has_improper_prior(&self) -> bool {
         self.model.variables.iter().any(|variable| match &variable.role {
-            Role::Latent(Law { family: Family::Builtin(builtin), .. }) => {
-                builtin.measure == Measure::Improper
-            }
-            role => matches!(role, Role::Factor),
+            Role::Latent(law) => law.measure() == Some(Measure::Improper),
+            role => matches!(role, Role::Factor(_)),
         })
     }
 
@@ -56,15 +54,22 @@ impl Emitter<'_> {
 
     fn kernel(&self, kernel: &Kernel) -> Items {
         let (runtime, name) = (self.runtime, self.kernel_name(kernel));
-        let target = self.record_name(kernel.side, kernel.nest);
-        let sources: Vec<_> =
-            kernel.sources.iter().map(|(nest, _)| self.record_name(Side::Prior, nest)).collect();
-        let picks = kernel.sources.iter().map(|(_, picks)| indices(picks));
+        let record = self.record_name(kernel.side, kernel.nest);
+        let is_field = kernel.side == Side::Field;
+        let target = if is_field { quote!(::std::vec::Vec<#record>) } else { quote!(#record) };
+        let records: Vec<_> =
+            kernel.sources.iter().map(|group| self.record_name(group.side, group.nest)).collect();
+        let sources = kernel.sources.iter().zip(&records);
+        let sources = sources.map(|(group, record)| self.reach_type(quote!(#record), &group.reach));
+        let picks = kernel.sources.iter().map(|group| reach(&group.reach));
         let fields = self.covariate_fields(kernel);
         let code = KernelCode { emitter: self, kernel, fields: &fields };
         let (sample, log_density) = (code.sample(), code.log_density());
-        let covariates = numbers(&kernel.covariates);
-        let mut items = packed_struct(&self.kernel_doc(kernel, &target, &sources), &name, fields);
+        let covariates = kernel.covariates.iter().map(covariate);
+        let copy =
+            kernel.covariates.iter().all(|(_, reach)| reach.list.is_none()).then(|| quote!(Copy,));
+        let doc = self.kernel_doc(kernel, &record, &records);
+        let mut items = packed_struct(&doc, quote!(#copy), &name, fields);
         items.hidden.extend(quote! {
             impl #runtime::Kernel for #name {
                 type Source = (#(#sources),*);
@@ -86,9 +91,10 @@ impl Emitter<'_> {
             impl __typed::ModelKernel for #name {
                 type Draw = Draw;
                 const WIRING: __typed::Wiring = __typed::Wiring {
-                    target: <#target as __typed::Record>::PART,
-                    sources: &[#((<#sources as __typed::Record>::PART, #picks)),*],
-                    covariates: #covariates,
+                    target: <#record as __typed::Record>::PART,
+                    is_field: #is_field,
+                    sources: &[#((<#records as __typed::Record>::PART, #picks)),*],
+                    covariates: &[#(#covariates),*],
                 };
             }
         });
@@ -96,63 +102,106 @@ impl Emitter<'_> {
     }
 
     fn kernel_doc(&self, kernel: &Kernel, target: &Ident, sources: &[Ident]) -> String {
-        let given = sources.iter().zip(&kernel.sources).map(|(source, (_, picks))| {
-            match self.index_names(picks).join("` and `").as_str() {
+        let given = sources.iter().zip(&kernel.sources).map(|(source, Group { reach, .. })| {
+            match self.index_names(&reach.indices).join("` and `").as_str() {
+                _ if reach.list.is_some() => {
+                    format!(
+                        "a `{source}` for each member of {}",
+                        self.model.describe(reach.list.as_slice())
+                    )
+                }
                 "" => format!("`{source}`"),
                 picks => format!("the `{source}` that `{picks}` picks"),
             }
         });
         let given = given.collect::<Vec<_>>().join(", ");
         let given = if given.is_empty() { given } else { format!(", given {given}") };
-        format!("The kernel that draws `{target}`{given}. Its fields are the data that it reads.")
+        let every = if kernel.side == Side::Field { "every member's " } else { "" };
+        format!(
+            "The kernel that draws {every}`{target}`{given}. Its fields are the data that it reads."
+        )
+    }
+
+    fn reach_type(&self, element: TokenStream, reach: &Reach) -> TokenStream {
+        let arrays = self.arrays(element, &reach.axes);
+        if reach.list.is_some() { quote!(::std::vec::Vec<#arrays>) } else { arrays }
     }
 
     /// Each is named after its column, and after its indices too if that name is not enough.
     fn covariate_fields(&self, kernel: &Kernel) -> Vec<Field> {
         let described: Vec<_> =
-            kernel.covariates.iter().map(|&node| self.covariate(node)).collect();
+            kernel.covariates.iter().map(|(datum, reach)| self.datum(*datum, reach)).collect();
         let mut fields: Vec<Field> = Vec::new();
-        for (&node, (base, doc, kind)) in kernel.covariates.iter().zip(&described) {
+        for ((_, reach), (base, what, element)) in kernel.covariates.iter().zip(&described) {
             let mut name = base.clone();
             if described.iter().filter(|(other, ..)| other == base).count() > 1 {
-                let picks = self.index_names(self.model.dag[node].indices());
-                name.extend(picks.iter().map(|pick| format!("_{pick}")));
+                name.extend(self.index_names(&reach.indices).iter().map(|pick| format!("_{pick}")));
             }
             let ident = |name: &str| Ident::new_raw(name, Span::call_site());
             while fields.iter().any(|(taken, _)| *taken == ident(&name)) {
                 name.push('_');
             }
-            fields.push((ident(&name), field(&[], doc, &ident(&name), kind)));
+            let along: Vec<_> = reach.list.iter().chain(&reach.axes).copied().collect();
+            let (doc, kind) =
+                (self.describe(what, &along), self.reach_type(element.clone(), reach));
+            fields.push((ident(&name), field(&[], &doc, &ident(&name), &kind)));
         }
         fields
     }
 
-    /// A covariate's name, documentation and type.
-    fn covariate(&self, node: NodeId) -> (String, String, TokenStream) {
-        match self.model.dag[node] {
-            Node::Column(column, _) => {
-                let name = &self.model.columns[column].name;
-                (name.to_string(), format!("The value of `{name}`."), self.element_type(column))
+    /// A covariate's name, description and type.
+    fn datum(&self, datum: Datum, reach: &Reach) -> (String, String, TokenStream) {
+        let (model, runtime) = (self.model, self.runtime);
+        match datum {
+            Datum::Column(column) => {
+                let name = &model.columns[column].name;
+                (name.to_string(), format!("The value of `{name}`"), self.number_type(column))
             }
-            Node::Size(plate, _) => {
-                let name = &self.model.plates[plate].name;
-                (name.clone(), format!("The size of `{name}`."), quote!(u64))
+            Datum::Size(plate) => {
+                let name = &model.plates[plate].name;
+                let is_word = !name.starts_with(char::is_numeric);
+                let field = if is_word { name.clone() } else { "size".to_owned() };
+                (field, format!("The size of `{name}`"), quote!(u64))
             }
-            Node::Number(plate, _) => {
-                let doc = format!("The member's number in {}.", self.model.describe(&[plate]));
-                ("number".to_owned(), doc, quote!(u64))
+            Datum::Number(plate) => {
+                let what = format!("The member's number in {}", model.describe(&[plate]));
+                ("number".to_owned(), what, quote!(u64))
             }
-            _ => unreachable!("a covariate is a leaf that depends on data"),
+            Datum::Member(plate) => {
+                let name = match reach.indices[..] {
+                    [Index::Factor(column, _)] => model.columns[column].name.to_string(),
+                    _ => "member".to_owned(),
+                };
+                let (what, marker) =
+                    (format!("A member of {}", model.describe(&[plate])), self.marker(plate));
+                (name, what, quote!(#runtime::Member<#marker>))
+            }
         }
     }
 
     /// The factors and positions among `indices`. A loop's own index needs no mention.
     fn index_names(&self, indices: &[Index]) -> Vec<String> {
         let name = |index: &Index| match *index {
-            Index::Loop(_) => None,
+            Index::Loop(_) | Index::Summed(_) => None,
             Index::At(position) => Some(position.to_string()),
             Index::Factor(column, _) => Some(self.model.columns[column].name.to_string()),
         };
         indices.iter().filter_map(name).collect()
     }
+}
+
+fn reach(Reach { list, axes, indices: picks }: &Reach) -> TokenStream {
+    let (list, axes, picks) = (optional(list.map(number)), numbers(axes), indices(picks));
+    quote!(__typed::Reach { list: #list, axes: #axes, indices: #picks })
+}
+
+fn covariate((datum, rows): &(Datum, Reach)) -> TokenStream {
+    let (variant, id) = match *datum {
+        Datum::Column(column) => (quote!(Column), column),
+        Datum::Size(plate) => (quote!(Size), plate),
+        Datum::Number(plate) => (quote!(Number), plate),
+        Datum::Member(plate) => (quote!(Member), plate),
+    };
+    let (id, rows) = (number(id), reach(rows));
+    quote!((__typed::Datum::#variant(#id), #rows))
 }

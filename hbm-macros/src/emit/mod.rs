@@ -7,10 +7,14 @@ mod assertions;
 mod data;
 mod draw;
 mod expression;
+mod function;
 mod graph;
 mod kernel;
 mod kernel_code;
+mod kernel_value;
+mod law;
 mod model;
+mod node;
 mod record;
 mod stubs;
 
@@ -21,7 +25,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use crate::lower::Lowered;
 use crate::model::catalogue::Measure;
-use crate::model::{ColumnId, ColumnKind, Family, Kernels, Model, Node, PlateId, Variable};
+use crate::model::{ColumnId, ColumnKind, Kernels, Model, Node, PlateId};
 
 struct Emitter<'a> {
     /// The path of the runtime crate.
@@ -46,7 +50,7 @@ pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
             .into_iter()
             .collect();
     let (graph, expressions) = (emitter.graph(), emitter.expressions());
-    let assertions = emitter.assertions();
+    let (assertions, functions) = (emitter.assertions(), emitter.functions());
     quote! {
         #public
         #[allow(unused, clippy::all, clippy::pedantic)]
@@ -56,6 +60,7 @@ pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
             };
             use ::core::result::Result as __Result;
             #assertions
+            #functions
             #graph
             #expressions
             #hidden
@@ -71,46 +76,46 @@ impl FromIterator<Items> for Items {
 }
 
 impl Emitter<'_> {
-    /// A univariate distribution's type.
-    fn distribution(&self, variable: &Variable) -> TokenStream {
-        match variable.family() {
-            Some(Family::Builtin(builtin)) => {
-                let name = format_ident!("{}", builtin.name);
-                quote!(__laws::#name)
-            }
-            Some(Family::Own(path)) => {
-                let (runtime, arity) = (self.runtime, number(variable.arguments.len()));
-                quote!(#runtime::typed::Checked<#path, { #runtime::typed::arity::<#path, #arity>() }>)
-            }
-            _ => unreachable!("only a univariate distribution has a type"),
+    /// The type of one element of a column, in `Data`.
+    fn element_type(&self, column: ColumnId) -> TokenStream {
+        let runtime = self.runtime;
+        let element = match self.model.factor_plate(column) {
+            Some(plate) if self.model.plates[plate].has_labels() => quote!(#runtime::Label),
+            Some(_) => quote!(usize),
+            None => self.number_type(column),
+        };
+        if self.model.columns[column].optional {
+            quote!(::core::option::Option<#element>)
+        } else {
+            element
         }
     }
 
-    /// The type of one element of a column.
-    fn element_type(&self, column: ColumnId) -> TokenStream {
-        let runtime = self.runtime;
-        match self.model.columns[column].kind {
-            ColumnKind::Real => quote!(f64),
-            ColumnKind::Count => quote!(u64),
-            ColumnKind::Factor(plate) if self.model.plates[plate].has_labels() => {
-                quote!(#runtime::Label)
+    /// The type of a column's numbers, in a kernel.
+    fn number_type(&self, column: ColumnId) -> TokenStream {
+        let law = match self.model.columns[column].kind {
+            ColumnKind::Observed(variable) => self.model.variables[variable].law(),
+            ColumnKind::Count => return quote!(u64),
+            _ => None,
+        };
+        match law.map(|law| (law.base(), law.measure())) {
+            Some((own, None)) => {
+                let (runtime, own, arity) = (self.runtime, self.distribution(own), law::arity(own));
+                quote!(<#own as #runtime::Distribution<#arity>>::Value)
             }
-            ColumnKind::Factor(_) => quote!(usize),
-            ColumnKind::Observed(variable) => {
-                let variable = &self.model.variables[variable];
-                let arity = number(variable.arguments.len());
-                match variable.family() {
-                    Some(Family::Own(_)) => {
-                        let distribution = self.distribution(variable);
-                        quote!(<#distribution as #runtime::Distribution<#arity>>::Value)
-                    }
-                    Some(Family::Builtin(builtin)) if builtin.measure == Measure::Mass => {
-                        quote!(u64)
-                    }
-                    _ => quote!(f64),
-                }
-            }
+            Some((_, Some(Measure::Mass))) => quote!(u64),
+            _ => quote!(f64),
         }
+    }
+
+    /// `inner`, in an array for each of these fixed plates.
+    fn arrays(&self, inner: TokenStream, axes: &[PlateId]) -> TokenStream {
+        let lengths = axes.iter().rev().map(|&axis| self.length(axis));
+        lengths.fold(inner, |inner, length| quote!([#inner; #length]))
+    }
+
+    fn length(&self, axis: PlateId) -> Literal {
+        number(self.model.plates[axis].fixed_size().expect("a vector axis is a fixed plate"))
     }
 
     fn marker(&self, plate: PlateId) -> Ident {
@@ -153,6 +158,13 @@ fn documentation(docs: &[String], default: &str) -> TokenStream {
 
 fn number(value: usize) -> Literal {
     Literal::usize_unsuffixed(value)
+}
+
+fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
 }
 
 fn numbers(values: &[usize]) -> TokenStream {

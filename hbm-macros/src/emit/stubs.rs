@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::errors::Errors;
-use crate::model::{Model, Plate, Side};
+use crate::model::{Model, Plate, Side, missing_marker};
 
 /// The errors, and an alias for each type that the model would have had. A type computed
 /// from an error accepts every use, so the code that uses the model adds no errors of its own.
@@ -14,9 +14,10 @@ pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
     let mut errors = errors.into_vec().into_iter().flatten().map(syn::Error::into_compile_error);
     let first = errors.next();
     let mut names = BTreeSet::from(["Data", "Draw"].map(String::from));
-    names.extend(model.plates.iter().map(Plate::marker));
+    names.extend(model.plates.iter().filter(|plate| !plate.hidden).map(Plate::marker));
+    names.extend(model.missing.iter().map(missing_marker));
     for shape in &model.loops {
-        for side in [Side::Prior, Side::Likelihood] {
+        for side in [Side::Field, Side::Prior, Side::Likelihood] {
             names.extend([side.kernel_name(model, shape), side.record_name(model, shape)]);
         }
     }

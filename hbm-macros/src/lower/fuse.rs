@@ -2,33 +2,66 @@
 
 use std::collections::HashMap;
 
-use crate::model::catalogue::{BINOMIAL, BINOMIAL_LOGIT, Builtin, POISSON_LOG};
-use crate::model::{Argument, Dag, Family, Node, NodeId, Operation, Role, Variable};
+use crate::model::catalogue::{BINOMIAL, BINOMIAL_LINKS, Builtin, NEG_BINOMIAL_LOG, POISSON_LOG};
+use crate::model::{Dag, Family, Law, Node, NodeId, Operation};
 
-pub fn canonical_form(dag: &mut Dag, variable: &mut Variable) {
-    let nodes: Vec<_> = variable.roots().collect();
-    let (Role::Latent(law) | Role::Observed(_, law)) = &mut variable.role else { return };
-    let Family::Builtin(builtin) = law.family else { return };
-    let fused = match (builtin.name, &nodes[..]) {
+/// Fuses each distribution in `law`.
+pub fn links(dag: &mut Dag, law: &mut Law) {
+    law.parts.iter_mut().for_each(|part| links(dag, part));
+    let nodes = law.own_nodes();
+    let fused = match law.family {
+        Family::Builtin(builtin) => {
+            fuse(dag, builtin, &nodes).map(|(builtin, nodes)| (Family::Builtin(builtin), nodes))
+        }
+        Family::Categorical { plate, first, logit: false } => log_weights(dag, &nodes)
+            .map(|logs| (Family::Categorical { plate, first, logit: true }, logs)),
+        _ => None,
+    };
+    if let Some((family, nodes)) = fused {
+        *law = Law::new(family, law.place, Vec::new(), &nodes);
+    }
+}
+
+fn fuse(
+    dag: &mut Dag,
+    builtin: &Builtin,
+    nodes: &[NodeId],
+) -> Option<(&'static Builtin, Vec<NodeId>)> {
+    match (builtin.name, nodes) {
         ("Bernoulli", &[p]) => {
             let one = dag.literal(1.0);
             Some(binomial(dag, one, p))
         }
         ("Binomial", &[n, p]) => Some(binomial(dag, n, p)),
-        ("Poisson", &[mean]) => log_linear(dag, mean).map(|nodes| (&POISSON_LOG, nodes)),
+        ("Poisson", &[mean]) => Some((&POISSON_LOG, log_linear(dag, mean)?.into())),
+        ("NegBinomial", &[mean, shape]) => {
+            let [exposure, log_rate] = log_linear(dag, mean)?;
+            Some((&NEG_BINOMIAL_LOG, vec![exposure, log_rate, shape]))
+        }
         _ => None,
-    };
-    if let Some((builtin, nodes)) = fused {
-        law.family = Family::Builtin(builtin);
-        variable.arguments = nodes.map(|node| Argument { node, place: law.place }).into();
     }
 }
 
-fn binomial(dag: &Dag, n: NodeId, p: NodeId) -> (&'static Builtin, [NodeId; 2]) {
-    match &dag[p] {
-        Node::Apply("InvLogit", inner) if dag.has_parameter(p) => (&BINOMIAL_LOGIT, [n, inner[0]]),
-        _ => (&BINOMIAL, [n, p]),
-    }
+fn binomial(dag: &Dag, n: NodeId, p: NodeId) -> (&'static Builtin, Vec<NodeId>) {
+    let mut links = BINOMIAL_LINKS.iter().filter(|_| dag.has_parameter(p));
+    let fused =
+        links.find_map(|(link, fused)| Some((fused, vec![n, dag.operands_of(p, link)?[0]])));
+    fused.unwrap_or((&BINOMIAL, vec![n, p]))
+}
+
+/// The logs of `weights`, but for a term that they share, if each weight is an exponential.
+pub fn log_weights(dag: &Dag, weights: &[NodeId]) -> Option<Vec<NodeId>> {
+    let logs: Vec<_> = weights
+        .iter()
+        .map(|&weight| Some(dag.operands_of(weight, "Exp")?[0]))
+        .collect::<Option<_>>()?;
+    let shift = dag.operands_of(logs[0], "Sub").map(|operands| operands[1]);
+    let unshifted = |&log: &NodeId| {
+        dag.operands_of(log, "Sub")
+            .filter(|operands| Some(operands[1]) == shift)
+            .map(|operands| operands[0])
+    };
+    Some(logs.iter().map(unshifted).collect::<Option<_>>().unwrap_or(logs))
 }
 
 /// `exposure * exp(log_rate)`, where a missing part is 1.

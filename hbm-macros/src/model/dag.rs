@@ -26,6 +26,10 @@ pub enum Node {
     /// A member's number. It has one index.
     Number(PlateId, Vec<Index>),
     Apply(Operation, Vec<NodeId>),
+    /// A position in the model's Rust functions, and the arguments.
+    Call(usize, Vec<NodeId>),
+    /// The sum of one node over a plate that is too long, or too unknown, to write out.
+    Sum(PlateId, Vec<NodeId>),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,13 +37,25 @@ pub enum Index {
     Loop(usize),
     At(usize),
     Factor(ColumnId, Vec<Index>),
+    /// Each member of this plate in turn, inside a [`Node::Sum`].
+    Summed(PlateId),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dag {
     nodes: Vec<Node>,
-    has_parameter: Vec<bool>,
+    dependence: Vec<Dependence>,
+    /// The latent variables whose values are counts.
+    pub discrete: HashSet<VariableId>,
     ids: HashMap<Node, NodeId>,
+}
+
+/// The most that a node reads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Dependence {
+    Data,
+    Discrete,
+    Continuous,
 }
 
 impl Index {
@@ -48,12 +64,10 @@ impl Index {
         (0..depth).map(Self::Loop).collect()
     }
 
-    pub fn has_loop(&self) -> bool {
-        match self {
-            Self::Loop(_) => true,
-            Self::At(_) => false,
-            Self::Factor(_, indices) => indices.iter().any(Self::has_loop),
-        }
+    /// Whether it, or an index inside it, meets `test`.
+    pub fn contains(&self, test: &impl Fn(&Index) -> bool) -> bool {
+        test(self)
+            || matches!(self, Self::Factor(_, inner) if inner.iter().any(|i| i.contains(test)))
     }
 
     pub fn height(&self) -> usize {
@@ -66,7 +80,7 @@ impl Index {
     fn substitute(&self, loops: &[Index]) -> Self {
         match self {
             Self::Loop(depth) => loops[*depth].clone(),
-            Self::At(position) => Self::At(*position),
+            Self::At(_) | Self::Summed(_) => self.clone(),
             Self::Factor(column, indices) => {
                 Self::Factor(*column, indices.iter().map(|index| index.substitute(loops)).collect())
             }
@@ -77,7 +91,7 @@ impl Index {
 impl Node {
     pub fn operands(&self) -> &[NodeId] {
         match self {
-            Self::Apply(_, operands) => operands,
+            Self::Apply(_, operands) | Self::Call(_, operands) | Self::Sum(_, operands) => operands,
             _ => &[],
         }
     }
@@ -92,16 +106,21 @@ impl Node {
         }
     }
 
-    fn map(&self, operand: impl Fn(NodeId) -> NodeId, index: impl Fn(&Index) -> Index) -> Self {
+    pub fn map(
+        &self,
+        operand: impl Fn(NodeId) -> NodeId,
+        index: impl FnMut(&Index) -> Index,
+    ) -> Self {
         let indices = self.indices().iter().map(index).collect();
+        let operands = self.operands().iter().copied().map(operand).collect();
         match *self {
             Self::Column(column, _) => Self::Column(column, indices),
             Self::Latent(variable, _) => Self::Latent(variable, indices),
             Self::Size(plate, _) => Self::Size(plate, indices),
             Self::Number(plate, _) => Self::Number(plate, indices),
-            Self::Apply(operation, ref operands) => {
-                Self::Apply(operation, operands.iter().copied().map(operand).collect())
-            }
+            Self::Apply(operation, _) => Self::Apply(operation, operands),
+            Self::Call(function, _) => Self::Call(function, operands),
+            Self::Sum(plate, _) => Self::Sum(plate, operands),
             Self::Literal(_) | Self::Constant(_) => self.clone(),
         }
     }
@@ -121,7 +140,35 @@ impl Dag {
     }
 
     pub fn has_parameter(&self, node: NodeId) -> bool {
-        self.has_parameter[node]
+        self.dependence[node] > Dependence::Data
+    }
+
+    /// Whether it reads a continuous parameter.
+    pub fn has_slope(&self, node: NodeId) -> bool {
+        self.dependence[node] == Dependence::Continuous
+    }
+
+    /// Whether an index in `root` meets `test`.
+    pub fn uses_index(&self, root: NodeId, test: impl Fn(&Index) -> bool) -> bool {
+        let uses = |&node: &NodeId| self[node].indices().iter().any(|index| index.contains(&test));
+        self.walk([root]).iter().any(uses)
+    }
+
+    /// The operands of `node`, if it applies `operation`.
+    pub fn operands_of(&self, node: NodeId, operation: Operation) -> Option<Vec<NodeId>> {
+        matches!(self[node], Node::Apply(found, _) if found == operation)
+            .then(|| self[node].operands().to_vec())
+    }
+
+    /// `nodes`, of which there is at least one, joined from left to right.
+    pub fn fold(&mut self, operation: Operation, nodes: &[NodeId]) -> NodeId {
+        nodes[1..].iter().fold(nodes[0], |left, &right| self.apply(operation, &[left, right]))
+    }
+
+    /// `root` at each member of the fixed plate that the loop at `depth`, its innermost, runs over.
+    pub fn elements(&mut self, root: NodeId, depth: usize, size: usize) -> Vec<NodeId> {
+        let at = |position| [Index::own(depth), vec![Index::At(position)]].concat();
+        (0..size).map(|position| self.substitute(root, &at(position))).collect()
     }
 
     pub fn value(&self, node: NodeId) -> Option<f64> {
@@ -135,8 +182,12 @@ impl Dag {
         if let Some(&id) = self.ids.get(&node) {
             return id;
         }
-        let inherited = node.operands().iter().any(|&operand| self.has_parameter[operand]);
-        self.has_parameter.push(inherited || matches!(node, Node::Latent(..)));
+        let inherited = node.operands().iter().map(|&operand| self.dependence[operand]).max();
+        self.dependence.push(match node {
+            Node::Latent(variable, _) if self.discrete.contains(&variable) => Dependence::Discrete,
+            Node::Latent(..) => Dependence::Continuous,
+            _ => inherited.unwrap_or(Dependence::Data),
+        });
         self.ids.insert(node.clone(), self.nodes.len());
         self.nodes.push(node);
         self.nodes.len() - 1
@@ -221,9 +272,20 @@ impl Dag {
         copies[&root]
     }
 
+    /// `root`, with `new` wherever it has `old`.
+    pub fn replace(&mut self, root: NodeId, old: NodeId, new: NodeId) -> NodeId {
+        let mut copies = HashMap::new();
+        for node in self.walk([root]) {
+            let copy = self[node].map(|operand| copies[&operand], Index::clone);
+            copies.insert(node, if node == old { new } else { self.insert(copy) });
+        }
+        copies[&root]
+    }
+
     /// Drops the nodes that are not under `roots`, and gives the new id of each that is kept.
     pub fn retain(&mut self, roots: Vec<NodeId>) -> HashMap<NodeId, NodeId> {
         let old = std::mem::take(self);
+        self.discrete = old.discrete.clone();
         let mut ids = HashMap::new();
         for node in old.walk(roots) {
             let copy = old[node].map(|operand| ids[&operand], Index::clone);

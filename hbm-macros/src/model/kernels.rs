@@ -1,46 +1,43 @@
 //! Groups statements into kernels: a prior and a likelihood for each nest of loops.
 
-use super::{Family, Index, Model, Node, NodeId, PlateId, Role, Variable, VariableId};
+use super::{
+    Datum, Field, Group, Index, Joint, Model, PlateId, Reach, Read, Role, Variable, VariableId,
+};
 
 /// The longest vector that is an array in a struct, and so is copied on the stack.
-const MAX_AXIS: usize = 256;
+pub const MAX_AXIS: usize = 256;
 
 pub struct Kernels<'a> {
-    model: &'a Model,
+    pub(super) model: &'a Model,
     /// Whether each plate is a vector axis, whose variables are arrays in the enclosing struct.
     axes: Vec<bool>,
+    sides: Vec<Option<Side>>,
     /// The hyperprior, and then the others in order of their first statements.
     pub all: Vec<Kernel<'a>>,
 }
 
+#[derive(Clone)]
 pub struct Kernel<'a> {
     pub side: Side,
-    /// Its loops, without a vector axis.
+    /// The plates of the struct that it draws, without vector axes.
     pub nest: &'a [PlateId],
     pub statements: Vec<VariableId>,
+    /// The fields on its plate, which a prior takes from its source and passes on to its target.
+    pub carried: Vec<VariableId>,
     /// The structs in its source: the hyperparameters first, and its own group last.
-    pub sources: Vec<(&'a [PlateId], Vec<Index>)>,
-    /// The data that it reads, as leaves of the DAG.
-    pub covariates: Vec<NodeId>,
+    pub sources: Vec<Group<'a>>,
+    /// The data that it reads.
+    pub covariates: Vec<(Datum, Reach)>,
     /// Each variable that it reads from another kernel or another row, and the statement that does.
     pub needs: Vec<(VariableId, VariableId)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
+    /// Draws the Gaussian fields of all of a plate's members at once.
+    Field,
     Prior,
     Likelihood,
-}
-
-/// Where a kernel finds a leaf of the DAG. The indices are those along a vector axis.
-pub enum Read<'a> {
-    /// In what it has drawn so far.
-    Target(VariableId, &'a [Index]),
-    /// In the struct of a nest at these indices.
-    Source(VariableId, &'a [Index], (&'a [PlateId], Vec<Index>)),
-    Covariate,
-    /// It is no leaf, or is known without data.
-    Computed,
 }
 
 impl Side {
@@ -48,6 +45,7 @@ impl Side {
         match (self, nest) {
             (Self::Prior, []) => "Hyperprior".to_owned(),
             (Self::Prior, _) => stem(model, nest) + "Prior",
+            (Self::Field, _) => stem(model, nest) + "FieldPrior",
             (Self::Likelihood, _) => stem(model, nest) + "Likelihood",
         }
     }
@@ -57,15 +55,8 @@ impl Side {
         match (self, nest) {
             (Self::Prior, []) => "Hyperparameters".to_owned(),
             (Self::Prior, _) => stem(model, nest) + "Member",
+            (Self::Field, _) => stem(model, nest) + "Field",
             (Self::Likelihood, _) => stem(model, nest) + "Observation",
-        }
-    }
-
-    fn of(variable: &Variable) -> Option<Self> {
-        match variable.role {
-            Role::Latent(_) | Role::Factor => Some(Self::Prior),
-            Role::Observed(..) => Some(Self::Likelihood),
-            Role::Derived => None,
         }
     }
 }
@@ -79,126 +70,166 @@ fn stem(model: &Model, nest: &[PlateId]) -> String {
 
 impl<'a> Kernel<'a> {
     fn new(side: Side, nest: &'a [PlateId]) -> Self {
-        Self { side, nest, statements: vec![], sources: vec![], covariates: vec![], needs: vec![] }
+        let (statements, carried) = (Vec::new(), Vec::new());
+        Self { side, nest, statements, carried, sources: vec![], covariates: vec![], needs: vec![] }
     }
 
     pub fn is_hyperprior(&self) -> bool {
         self.side == Side::Prior && self.nest.is_empty()
     }
+
+    /// The plates that it has one instance for each row of.
+    pub fn loops(&self) -> &'a [PlateId] {
+        &self.nest[..self.nest.len() - usize::from(self.side == Side::Field)]
+    }
+
+    /// Whether its statements can read a variable from the struct that it draws.
+    pub fn holds(&self, variable: VariableId) -> bool {
+        self.side != Side::Field
+            && (self.statements.contains(&variable) || self.carried.contains(&variable))
+    }
+
+    /// Its own member's struct, of the kernel before it.
+    fn own_group(&self, side: Side) -> Group<'a> {
+        let reach = Reach { indices: Index::own(self.nest.len()), ..Reach::default() };
+        Group { side, nest: self.nest, reach }
+    }
 }
 
 impl<'a> Kernels<'a> {
     pub fn of(model: &'a Model) -> Self {
-        let axes = (0..model.plates.len()).map(|plate| is_axis(model, plate)).collect();
-        let mut kernels = Self { model, axes, all: vec![Kernel::new(Side::Prior, &[])] };
-        for (id, variable) in model.variables.iter().enumerate() {
-            let Some(side) = Side::of(variable) else { continue };
-            let nest = kernels.nest(id);
-            let position = kernels.find(side, nest).unwrap_or_else(|| {
-                kernels.all.push(Kernel::new(side, nest));
-                kernels.all.len() - 1
-            });
-            kernels.all[position].statements.push(id);
+        let axes = axes(model);
+        let sides = sides(model, &axes);
+        let mut kernels = Self { model, axes, sides, all: vec![Kernel::new(Side::Prior, &[])] };
+        for id in 0..model.variables.len() {
+            let Some(side) = kernels.side(id) else { continue };
+            kernels.entry(side, kernels.nest(id)).statements.push(id);
+            if side == Side::Field {
+                kernels.entry(Side::Prior, kernels.nest(id)).carried.push(id);
+            }
         }
         kernels.all = kernels.all.iter().map(|kernel| kernels.with_reads(kernel)).collect();
         kernels
+    }
+
+    fn entry(&mut self, side: Side, nest: &'a [PlateId]) -> &mut Kernel<'a> {
+        let position = self.find(side, nest).unwrap_or_else(|| {
+            self.all.push(Kernel::new(side, nest));
+            self.all.len() - 1
+        });
+        &mut self.all[position]
     }
 
     pub fn is_axis(&self, plate: PlateId) -> bool {
         self.axes[plate]
     }
 
-    pub fn nest(&self, variable: VariableId) -> &'a [PlateId] {
-        let shape = &self.model.variables[variable].shape;
-        &shape[..shape.iter().take_while(|&&plate| !self.axes[plate]).count()]
+    pub fn side(&self, variable: VariableId) -> Option<Side> {
+        self.sides[variable]
     }
 
-    /// The lengths of a variable's arrays.
-    pub fn lengths(&self, variable: VariableId) -> Vec<usize> {
-        let axes = &self.model.variables[variable].shape[self.nest(variable).len()..];
-        axes.iter().filter_map(|&axis| self.model.plates[axis].fixed_size()).collect()
+    pub fn without_axes<'s>(&self, shape: &'s [PlateId]) -> &'s [PlateId] {
+        &shape[..shape.len() - shape.iter().rev().take_while(|&&plate| self.axes[plate]).count()]
+    }
+
+    pub fn nest(&self, variable: VariableId) -> &'a [PlateId] {
+        self.without_axes(&self.model.variables[variable].shape)
+    }
+
+    /// The plates of a variable's arrays.
+    pub fn axes_of(&self, variable: VariableId) -> &'a [PlateId] {
+        &self.model.variables[variable].shape[self.nest(variable).len()..]
     }
 
     fn find(&self, side: Side, nest: &[PlateId]) -> Option<usize> {
         self.all.iter().position(|kernel| kernel.side == side && kernel.nest == nest)
     }
 
-    /// The position of the kernel that draws a variable.
-    pub fn owner(&self, variable: VariableId) -> Option<usize> {
-        self.all.iter().position(|kernel| kernel.statements.contains(&variable))
-    }
-
-    pub fn read(&self, kernel: &Kernel, node: NodeId) -> Read<'a> {
-        let leaf = &self.model.dag[node];
-        let variable = match *leaf {
-            Node::Latent(variable, _) => variable,
-            Node::Column(..) => match self.model.observation_at(node) {
-                Some(variable) => variable,
-                None => return Read::Covariate,
-            },
-            Node::Size(..) => return Read::Covariate,
-            Node::Number(plate, _) if !self.axes[plate] => return Read::Covariate,
-            _ => return Read::Computed,
+    /// The position of the kernel that `reader` waits for, to read a variable.
+    pub fn supplier(&self, reader: &Kernel, variable: VariableId) -> Option<usize> {
+        let side = match self.side(variable)? {
+            Side::Field if !reader.carried.contains(&variable) => Side::Prior,
+            side => side,
         };
-        self.read_variable(kernel, variable, leaf.indices())
+        self.find(side, self.nest(variable))
     }
 
-    pub fn read_variable(
-        &self,
-        kernel: &Kernel,
-        variable: VariableId,
-        indices: &'a [Index],
-    ) -> Read<'a> {
-        let nest = self.nest(variable);
-        let (row, along) = indices.split_at(nest.len());
-        if kernel.statements.contains(&variable) && row == Index::own(nest.len()) {
-            Read::Target(variable, along)
-        } else if self.model.variables[variable].is_observed() {
-            Read::Covariate
-        } else {
-            Read::Source(variable, along, (nest, row.to_vec()))
+    /// Everything that a statement reads.
+    fn reads(&self, kernel: &Kernel, statement: VariableId) -> Vec<Read<'a>> {
+        let variable = &self.model.variables[statement];
+        let mut reads = Vec::new();
+        for node in self.model.dag.walk(variable.roots()) {
+            let read = self.read(kernel, &variable.shape, node);
+            let subscripts = match (&read, &self.model.dag[node]) {
+                (Read::Computed, leaf) => leaf.indices(),
+                _ => read.subscripts(),
+            };
+            let factors: Vec<_> = subscripts
+                .iter()
+                .map(|at| self.read_subscript(kernel, &variable.shape, at))
+                .collect();
+            reads.extend([read].into_iter().chain(factors));
         }
+        if let Some(Joint::Field(Field::Icar { edges })) = variable.joint() {
+            reads.extend(edges.map(|column| self.read_edges(kernel, column)));
+        }
+        if let (Side::Field, Some(&plate)) = (kernel.side, kernel.nest.last()) {
+            reads.push(self.read_length(kernel, plate));
+        }
+        reads
     }
 
     fn with_reads(&self, kernel: &Kernel<'a>) -> Kernel<'a> {
-        let (mut sources, mut covariates, mut needs) = (Vec::new(), Vec::new(), Vec::new());
-        let hyperparameters = (!kernel.is_hyperprior()).then_some((&[][..], Vec::new()));
-        // A likelihood that ignores its own group takes it all the same, so that it can follow G.
-        let has_group =
-            kernel.side == Side::Likelihood && self.find(Side::Prior, kernel.nest).is_some();
-        let group = (kernel.nest, Index::own(kernel.nest.len()));
-        sources.extend(hyperparameters);
+        let mut filled = kernel.clone();
+        let Kernel { sources, covariates, needs, .. } = &mut filled;
+        if !kernel.is_hyperprior() {
+            sources.push(Group { side: Side::Prior, nest: &[], reach: Reach::default() });
+        }
+        needs.extend(kernel.carried.iter().map(|&field| (field, field)));
         for &statement in &kernel.statements {
-            for node in self.model.dag.walk(self.model.variables[statement].roots()) {
-                match self.read(kernel, node) {
-                    Read::Source(variable, _, source) => {
-                        push_new(&mut sources, source);
+            for read in self.reads(kernel, statement) {
+                match read {
+                    Read::Source(variable, group, _) => {
+                        push_new(sources, group);
                         needs.push((variable, statement));
                     }
-                    Read::Covariate => {
-                        push_new(&mut covariates, node);
-                        needs.extend(self.model.observation_at(node).map(|read| (read, statement)));
+                    Read::Covariate(datum, reach, _) => {
+                        if let Datum::Column(column) = datum
+                            && let super::ColumnKind::Observed(read) =
+                                self.model.columns[column].kind
+                        {
+                            needs.push((read, statement));
+                        }
+                        push_new(covariates, (datum, reach));
                     }
                     Read::Target(..) | Read::Computed => {}
                 }
             }
         }
-        if has_group {
-            push_new(&mut sources, group.clone());
-        }
-        sources.sort_by_key(|source| (!source.0.is_empty() && *source == group, source.0.len()));
-        Kernel { statements: kernel.statements.clone(), sources, covariates, needs, ..*kernel }
+        // A likelihood that ignores its own group takes it all the same, so that it can follow G.
+        let before = match kernel.side {
+            Side::Likelihood => Some(Side::Prior),
+            Side::Prior => Some(Side::Field),
+            Side::Field => None,
+        };
+        let own = before.filter(|&side| self.find(side, kernel.nest).is_some());
+        let own = own.map(|side| kernel.own_group(side));
+        own.iter().for_each(|own| push_new(sources, own.clone()));
+        let is_own = |group: &Group| !group.nest.is_empty() && Some(group) == own.as_ref();
+        sources.sort_by_key(|group| (is_own(group), group.nest.len()));
+        filled
     }
 
     /// The kernels' positions, each after those that it reads. One on or after a cycle is left out.
     pub fn order(&self) -> Vec<usize> {
         let mut order = Vec::new();
         loop {
-            let is_done = |&(variable, _): &(VariableId, VariableId)| {
-                self.owner(variable).is_some_and(|owner| order.contains(&owner))
-            };
             let is_ready = |position: &usize| {
-                !order.contains(position) && self.all[*position].needs.iter().all(is_done)
+                let kernel = &self.all[*position];
+                let is_done = |&(variable, _): &(VariableId, VariableId)| {
+                    self.supplier(kernel, variable).is_some_and(|other| order.contains(&other))
+                };
+                !order.contains(position) && kernel.needs.iter().all(is_done)
             };
             // Priors go first, as a likelihood's source may hold a group that it does not read.
             let ready = (0..self.all.len()).filter(is_ready);
@@ -210,16 +241,43 @@ impl<'a> Kernels<'a> {
     }
 }
 
-fn is_axis(model: &Model, plate: PlateId) -> bool {
-    let is_innermost = |variable: &Variable| {
-        matches!(variable.role, Role::Derived)
-            || matches!(variable.family(), Some(Family::Lkj))
-            || !variable.shape.iter().rev().skip(1).any(|&outer| outer == plate)
+/// An observation is drawn with the parameters if it is imputed, or if a prior reads it.
+fn sides(model: &Model, axes: &[bool]) -> Vec<Option<Side>> {
+    let mut upstream = model.imputed();
+    let mut sides = vec![None; model.variables.len()];
+    for (id, variable) in model.variables.iter().enumerate().rev() {
+        let is_field = matches!(variable.joint(), Some(Joint::Field(_)));
+        sides[id] = Some(match variable.role {
+            Role::Derived(_) => continue,
+            Role::Observed(..) if !upstream.contains(&id) => Side::Likelihood,
+            _ if is_field && variable.shape.last().is_some_and(|&last| !axes[last]) => Side::Field,
+            _ => Side::Prior,
+        });
+        if sides[id] != Some(Side::Likelihood) {
+            let nodes = model.dag.walk(variable.roots());
+            upstream.extend(nodes.into_iter().filter_map(|node| model.observation_at(node)));
+        }
+    }
+    sides
+}
+
+fn axes(model: &Model) -> Vec<bool> {
+    let drawn = || model.variables.iter().filter(|v| !matches!(v.role, Role::Derived(_)));
+    let is_vector_plate = |plate| {
+        let is_along = |v: &Variable| {
+            v.joint().is_some_and(Joint::is_vector) && v.shape.last() == Some(&plate)
+        };
+        drawn().any(is_along)
     };
-    model.plates[plate].fixed_size().is_some_and(|size| size <= MAX_AXIS)
-        && !model.carries_data(plate)
-        && !model.is_indexed_by_data(plate)
-        && model.variables.iter().all(is_innermost)
+    let is_axis = |plate: PlateId| {
+        let encloses = |v: &Variable| v.shape.iter().rev().skip(1).any(|&outer| outer == plate);
+        let is_bare = !model.carries_data(plate) && !model.is_indexed_by_data(plate);
+        let is_spread = model.spread.contains(&plate)
+            && !drawn().any(|v| v.is_observed() && v.shape.contains(&plate));
+        model.plates[plate].short_size().is_some()
+            && (is_vector_plate(plate) || ((is_bare || is_spread) && !drawn().any(encloses)))
+    };
+    (0..model.plates.len()).map(is_axis).collect()
 }
 
 fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {

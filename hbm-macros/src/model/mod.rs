@@ -3,10 +3,14 @@
 pub mod catalogue;
 mod dag;
 mod kernels;
+mod law;
+mod reads;
 
 pub use dag::{Dag, Index, Node, NodeId, Operation};
 
-pub use kernels::{Kernel, Kernels, Read, Side};
+pub use kernels::{Kernel, Kernels, MAX_AXIS, Side};
+pub use law::{Censoring, Family, Field, Joint, Law};
+pub use reads::{Datum, Group, Reach, Read};
 
 use std::collections::BTreeSet;
 
@@ -28,8 +32,16 @@ pub struct Model {
     /// The plates around each statement, even one with a mistake.
     pub loops: BTreeSet<Vec<PlateId>>,
     pub dag: Dag,
+    /// The names in the `missing` line, even if there is a mistake.
+    pub missing: Vec<Name>,
     /// The Rust constants that nodes refer to.
     pub constants: Vec<syn::Path>,
+    /// The Rust functions that nodes call, each with its number of arguments.
+    pub functions: Vec<(syn::Path, usize)>,
+    /// The fixed plates along which an expression is read as a whole vector.
+    pub spread: BTreeSet<PlateId>,
+    /// False if a statement was lost to a mistake, which changes what is observed.
+    pub roles_are_known: bool,
     pub has_data_line: bool,
 }
 
@@ -37,6 +49,10 @@ pub struct Plate {
     pub name: String,
     pub place: Place,
     pub kind: PlateKind,
+    /// The columns whose labels together name a member, if that takes several.
+    pub key: Vec<String>,
+    /// Whether it is the plate of an `Icar`'s edges, which the model cannot name.
+    pub hidden: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -52,6 +68,8 @@ pub struct Column {
     pub docs: Vec<String>,
     pub shape: Vec<PlateId>,
     pub kind: ColumnKind,
+    /// Whether the `missing` line lists it.
+    pub optional: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,30 +86,13 @@ pub struct Variable {
     pub docs: Vec<String>,
     pub shape: Vec<PlateId>,
     pub role: Role,
-    /// Its distribution's arguments, or the right side of a `let` or a `factor`.
-    pub arguments: Vec<Argument>,
 }
 
 pub enum Role {
     Latent(Law),
     Observed(ColumnId, Law),
-    Derived,
-    Factor,
-}
-
-pub struct Law {
-    pub family: Family,
-    pub place: Place,
-}
-
-pub enum Family {
-    Builtin(&'static catalogue::Builtin),
-    /// A type of the user's.
-    Own(syn::Path),
-    MvNormal {
-        correlation: VariableId,
-    },
-    Lkj,
+    Derived(Argument),
+    Factor(Argument),
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +102,25 @@ pub struct Argument {
 }
 
 impl Plate {
+    pub fn new(name: String, place: Place, kind: PlateKind) -> Self {
+        Self { name, place, kind, key: Vec::new(), hidden: false }
+    }
+
+    /// The number of its first member.
+    pub fn first(&self) -> usize {
+        match self.kind {
+            PlateKind::Numbered { first }
+            | PlateKind::Ragged { first, .. }
+            | PlateKind::Fixed { first, .. } => first,
+            PlateKind::Labelled => 1,
+        }
+    }
+
+    /// Its size, if it is fixed and short enough for a vector to be written out along it.
+    pub fn short_size(&self) -> Option<usize> {
+        self.fixed_size().filter(|&size| size <= MAX_AXIS)
+    }
+
     pub fn has_labels(&self) -> bool {
         match &self.kind {
             PlateKind::Fixed { labels, .. } => !labels.is_empty(),
@@ -137,12 +157,17 @@ impl Variable {
     pub fn law(&self) -> Option<&Law> {
         match &self.role {
             Role::Latent(law) | Role::Observed(_, law) => Some(law),
-            Role::Derived | Role::Factor => None,
+            Role::Derived(_) | Role::Factor(_) => None,
         }
     }
 
-    pub fn family(&self) -> Option<&Family> {
-        self.law().map(|law| &law.family)
+    pub fn joint(&self) -> Option<Joint> {
+        self.law()?.joint()
+    }
+
+    /// The name of the type that stands for its missing rows.
+    pub fn missing_marker(&self) -> String {
+        missing_marker(&self.name)
     }
 
     pub fn is_latent(&self) -> bool {
@@ -153,12 +178,57 @@ impl Variable {
         matches!(self.role, Role::Observed(..))
     }
 
-    pub fn roots(&self) -> impl Iterator<Item = NodeId> {
-        self.arguments.iter().map(|argument| argument.node)
+    /// Its distribution's arguments, or the right side of a `let` or a `factor`.
+    pub fn arguments(&self) -> Vec<Argument> {
+        match &self.role {
+            Role::Latent(law) | Role::Observed(_, law) => {
+                law.tree().into_iter().flat_map(|law| law.arguments.clone()).collect()
+            }
+            &(Role::Derived(value) | Role::Factor(value)) => vec![value],
+        }
+    }
+
+    pub fn roots(&self) -> Vec<NodeId> {
+        self.arguments().iter().map(|argument| argument.node).collect()
     }
 }
 
+pub fn missing_marker(name: &Name) -> String {
+    format!("Missing{}Plate", name.text.to_upper_camel_case())
+}
+
+pub fn same_path(a: &syn::Path, b: &syn::Path) -> bool {
+    quote::quote!(#a).to_string() == quote::quote!(#b).to_string()
+}
+
 impl Model {
+    /// Whether a variable is an observation that may have missing rows.
+    pub fn is_optional(&self, variable: VariableId) -> bool {
+        matches!(self.variables[variable].role, Role::Observed(column, _) if self.columns[column].optional)
+    }
+
+    /// The optional observations that other statements read, so that their gaps are parameters.
+    pub fn imputed(&self) -> BTreeSet<VariableId> {
+        let nodes = self.dag.walk(self.variables.iter().flat_map(Variable::roots));
+        let imputed = |node: NodeId| match self.dag[node] {
+            Node::Latent(variable, _) if self.is_optional(variable) => Some(variable),
+            _ => None,
+        };
+        nodes.into_iter().filter_map(imputed).collect()
+    }
+
+    /// The plate whose labels a column holds, or whose numbers it holds as indices.
+    pub fn factor_plate(&self, column: ColumnId) -> Option<PlateId> {
+        match self.columns[column].kind {
+            ColumnKind::Factor(plate) => Some(plate),
+            ColumnKind::Observed(variable) => {
+                let categories = self.variables[variable].law()?.categories();
+                categories.filter(|&plate| self.plates[plate].has_labels())
+            }
+            ColumnKind::Real | ColumnKind::Count => None,
+        }
+    }
+
     /// The observation whose values `node` reads, if it is such a read.
     pub fn observation_at(&self, node: NodeId) -> Option<VariableId> {
         match self.dag[node] {
@@ -168,6 +238,15 @@ impl Model {
             },
             _ => None,
         }
+    }
+
+    /// The plate of edges that a column is on, if it is an end of those between members of `plate`.
+    pub fn edges_of(&self, column: ColumnId, plate: PlateId) -> Option<PlateId> {
+        let Column { shape, kind, .. } = &self.columns[column];
+        shape
+            .first()
+            .copied()
+            .filter(|&edges| self.plates[edges].hidden && *kind == ColumnKind::Factor(plate))
     }
 
     pub fn carries_data(&self, plate: PlateId) -> bool {

@@ -22,7 +22,16 @@ pub enum StatementKind {
     Factor(Name, Expr),
     Loop(Name, Range, Vec<Statement>),
     Data(Place, Vec<Name>),
-    Plate(Name, Vec<(String, Span)>),
+    Missing(Place, Vec<Name>),
+    Plate(Name, Members),
+}
+
+/// The right side of a `plate` line.
+pub enum Members {
+    /// `["intercept", "slope"]`
+    Labels(Vec<(String, Span)>),
+    /// `(country, device)`
+    Key(Vec<Name>),
 }
 
 /// What follows `in`.
@@ -37,9 +46,18 @@ pub enum Range {
 
 /// What follows `~`.
 pub struct Law {
-    pub path: syn::Path,
+    pub kind: LawKind,
+    /// Its name, or its last modifier's.
     pub place: Place,
-    pub arguments: Vec<Expr>,
+}
+
+pub enum LawKind {
+    Named(syn::Path, Vec<Expr>),
+    /// `Mixture(w => A, 1 - w => B)`
+    Mixture(Vec<(Expr, Law)>),
+    If(Expr, Box<[Law; 2]>),
+    /// `Normal(0, 1).truncated(0, _)`
+    Modified(Box<Law>, Name, Vec<Expr>),
 }
 
 /// A name without any `r#`.
@@ -69,8 +87,14 @@ pub enum ExprKind {
     Label(String),
     /// `..`, as a subscript.
     All,
+    /// `k in term`, as a subscript of what a statement defines.
+    Binder(Name, Box<Range>),
+    /// `_`, as an end of a truncation.
+    Open,
     /// A Rust constant.
     Constant(syn::Path),
+    /// A call of a Rust function.
+    Function(syn::Path, Vec<Expr>),
     Access(Access),
     Call(Name, Vec<Expr>),
     /// A prefix or infix operator, by its symbol.
@@ -82,7 +106,10 @@ impl ExprKind {
     pub fn children(&self) -> &[Expr] {
         match self {
             Self::Access(access) => &access.subscripts,
-            Self::Call(_, children) | Self::Operator(_, children) | Self::If(children) => children,
+            Self::Call(_, children)
+            | Self::Function(_, children)
+            | Self::Operator(_, children)
+            | Self::If(children) => children,
             _ => &[],
         }
     }
@@ -112,7 +139,48 @@ impl Expr {
     }
 }
 
+impl Law {
+    /// The bare name of a distribution that has no modifier, and its arguments.
+    pub fn as_named(&self) -> Option<(String, &[Expr])> {
+        match &self.kind {
+            LawKind::Named(path, arguments) => Some((path.get_ident()?.to_string(), arguments)),
+            _ => None,
+        }
+    }
+
+    /// Every expression in it, from left to right.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match &self.kind {
+            LawKind::Named(_, arguments) => arguments.iter().collect(),
+            LawKind::Mixture(parts) => parts
+                .iter()
+                .flat_map(|(weight, law)| [vec![weight], law.expressions()].concat())
+                .collect(),
+            LawKind::If(condition, laws) => {
+                [condition].into_iter().chain(laws.iter().flat_map(Law::expressions)).collect()
+            }
+            LawKind::Modified(law, _, arguments) => {
+                law.expressions().into_iter().chain(arguments).collect()
+            }
+        }
+    }
+}
+
+impl Access {
+    /// The position of its `[..]`.
+    pub fn open_position(&self) -> Option<usize> {
+        self.subscripts.iter().position(|subscript| matches!(subscript.kind, ExprKind::All))
+    }
+}
+
 impl Statement {
+    pub fn law(&self) -> Option<&Law> {
+        match &self.kind {
+            StatementKind::Random(_, law) => Some(law),
+            _ => None,
+        }
+    }
+
     /// What a `~` or a `let` defines.
     pub fn target(&self) -> Option<&Access> {
         match &self.kind {
@@ -125,7 +193,7 @@ impl Statement {
     pub fn reads(&self) -> Vec<&Access> {
         match &self.kind {
             StatementKind::Random(_, law) => {
-                law.arguments.iter().flat_map(Expr::accesses).collect()
+                law.expressions().into_iter().flat_map(Expr::accesses).collect()
             }
             StatementKind::Let(_, value) | StatementKind::Factor(_, value) => value.accesses(),
             _ => Vec::new(),

@@ -63,6 +63,14 @@ fn starts_with(input: ParseStream, symbol: &str) -> bool {
 fn reject_foreign_operator(input: ParseStream) -> Result<()> {
     if starts_with(input, "^") || starts_with(input, "**") {
         Err(input.error("there is no operator for powers: write `pow(x, 2)`"))
+    } else if starts_with(input, "%") {
+        Err(input.error("there is no `%` operator; for a matrix product, write `dot(x[i], beta)`"))
+    } else if starts_with(input, "?") {
+        Err(input.error("a choice is written `if c { a } else { b }`"))
+    } else if starts_with(input, "=") && !starts_with(input, "==") && !starts_with(input, "=>") {
+        Err(input.error("arguments have no names, and a comparison is written `==`"))
+    } else if starts_with(input, ".*") || starts_with(input, "./") {
+        Err(input.error("`*` and `/` already work element by element"))
     } else if starts_with(input, ".") && !starts_with(input, "..") {
         Err(input.error("a model has no methods or fields: write `exp(x)`, not `x.exp()`"))
     } else {
@@ -95,6 +103,15 @@ fn primary(input: ParseStream) -> Result<Expr> {
         whole(&inside)?.kind
     } else if input.peek(Token![if]) {
         return conditional(input);
+    } else if input.parse::<Option<Token![_]>>()?.is_some() {
+        ExprKind::Open
+    } else if input.peek(LitStr) {
+        ExprKind::Label(input.parse::<LitStr>()?.value())
+    } else if input.peek(token::Bracket) {
+        return Err(input.error(
+            "a model has no array literals; a vector is a variable or data along a plate, as in \
+             `let p[k in 0..3] = …;`",
+        ));
     } else if input.peek(Lit) {
         ExprKind::Number(number(input)?)
     } else if input.peek(Token![::]) || (input.peek(Ident::peek_any) && input.peek2(Token![::])) {
@@ -127,12 +144,9 @@ fn is_numeric(suffix: &str) -> bool {
 }
 
 fn constant(input: ParseStream) -> Result<ExprKind> {
-    let start = input.span();
     let path = input.call(syn::Path::parse_mod_style)?;
     if input.peek(token::Paren) {
-        return Err(since(start, input).error(
-            "calling a Rust function is not supported yet; a model's own are bare names, like `exp(x)`",
-        ));
+        return Ok(ExprKind::Function(path, arguments(input)?));
     }
     Ok(ExprKind::Constant(path))
 }
@@ -157,7 +171,7 @@ fn conditional(input: ParseStream) -> Result<Expr> {
 }
 
 /// An `if` inside a condition needs brackets, which limit how deeply the parser recurses.
-fn condition(input: ParseStream) -> Result<Expr> {
+pub fn condition(input: ParseStream) -> Result<Expr> {
     let ahead = input.fork();
     while !ahead.is_empty() && !ahead.peek(token::Brace) {
         if ahead.peek(Token![if]) {
@@ -203,8 +217,10 @@ fn subscript(input: ParseStream) -> Result<Expr> {
     let start = input.span();
     let kind = if input.parse::<Option<Token![..]>>()?.is_some() {
         ExprKind::All
-    } else if input.peek(LitStr) {
-        ExprKind::Label(input.parse::<LitStr>()?.value())
+    } else if input.peek(Ident::peek_any) && input.peek2(Token![in]) {
+        let index = name(input)?;
+        input.parse::<Token![in]>()?;
+        ExprKind::Binder(index, Box::new(super::statement::plate_range(input)?))
     } else {
         return expression(input);
     };

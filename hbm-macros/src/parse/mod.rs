@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod expression;
+mod law;
 mod statement;
 
 use std::iter::Peekable;

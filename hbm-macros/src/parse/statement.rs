@@ -1,12 +1,13 @@
 //! One statement, or one loop's header, each followed by `;`.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Ident, LitInt, LitStr, Result, Token, bracketed, token};
+use syn::{Ident, LitInt, LitStr, Result, Token, bracketed, parenthesized, token};
 
-use super::ast::{Expr, ExprKind, Law, Name, Range, StatementKind};
-use super::expression::{access, arguments, expression, name, since};
+use super::ast::{Expr, ExprKind, Members, Name, Range, StatementKind};
+use super::expression::{access, expression, name, since};
+use super::law::law;
 use crate::errors::Place;
 
 const RANGES: &str = "write `1..m`, `1..=m` or `0..m`, which all mean m groups; `0..4` or `1..=4` \
@@ -16,11 +17,25 @@ pub fn statement(input: ParseStream) -> Result<StatementKind> {
     let kind = match keyword(input).as_deref() {
         Some("let") => binding(input)?,
         Some("factor") => StatementKind::Factor(name(input)?, expression(input)?),
-        Some("data") => data_line(input)?,
+        Some("data" | "parameters" | "model" | "transformed" | "generated" | "functions")
+            if input.peek2(token::Brace) || input.peek3(token::Brace) =>
+        {
+            return Err(input.error(
+                "a model has no blocks or declarations: write only its `~` and `let` statements",
+            ));
+        }
+        Some("target") if input.peek2(Token![+=]) => {
+            return Err(input.error("to add to the log prior, write `factor expr;`"));
+        }
+        Some("data") => names(input).map(|(place, names)| StatementKind::Data(place, names))?,
+        Some("missing") => {
+            names(input).map(|(place, names)| StatementKind::Missing(place, names))?
+        }
         Some("plate") => plate(input)?,
         Some("if") => {
             return Err(input.error(
-                "`if` chooses a value, not a statement: `y[i] ~ Normal(if x[i] > 0 { a } else { b }, 1);`",
+                "`if` chooses a value or a distribution, not a statement: \
+                 `y[i] ~ if x[i] > 0 { Normal(a, 1) } else { Cauchy(b, 1) };`",
             ));
         }
         _ => random(input)?,
@@ -32,7 +47,7 @@ pub fn statement(input: ParseStream) -> Result<StatementKind> {
     Ok(kind)
 }
 
-/// The first word, unless it is being defined: `data`, `factor` and `plate` are also fine names.
+/// The first word, unless it is being defined: `data`, `plate` and the like are also fine names.
 fn keyword(input: ParseStream) -> Option<String> {
     let defined = input.peek2(Token![~]) || input.peek2(token::Bracket);
     input.cursor().ident().filter(|_| !defined).map(|(word, _)| word.to_string())
@@ -61,41 +76,17 @@ fn random(input: ParseStream) -> Result<StatementKind> {
     Ok(StatementKind::Random(target, law(input)?))
 }
 
-fn law(input: ParseStream) -> Result<Law> {
-    let start = input.span();
-    // Parsed as a type's path, `G(eta)` could be taken for a function type.
-    let mut written = TokenStream::new();
-    while ![input.peek(token::Paren), input.peek(Token![;]), input.peek(Token![.])].contains(&true)
-    {
-        written.extend([input.parse::<TokenTree>()?]);
-    }
-    let path = syn::parse2(written).map_err(|_| {
-        Place::from(start).error("expected a distribution and then `;`, as in `Normal(0, 1);`")
-    })?;
-    let place = since(start, input);
-    let arguments = if input.peek(token::Paren) { arguments(input)? } else { Vec::new() };
-    if input.parse::<Option<Token![.]>>()?.is_some() {
-        let method = name(input)?;
-        return Err(Place::from(&method).error(match method.text.as_str() {
-            "truncated" => "truncation is not supported yet; for a positive variable there are \
-                            `HalfNormal` and `HalfCauchy`"
-                .to_owned(),
-            _ => format!("a distribution has no method `{method}`"),
-        }));
-    }
-    Ok(Law { path, place, arguments })
-}
-
-fn data_line(input: ParseStream) -> Result<StatementKind> {
+/// A `data` or `missing` line.
+fn names(input: ParseStream) -> Result<(Place, Vec<Name>)> {
     let keyword = name(input)?;
     let mut names = vec![name(input)?];
     while input.parse::<Option<Token![,]>>()?.is_some() && !input.peek(Token![;]) {
         names.push(name(input)?);
     }
     if input.peek(token::Bracket) {
-        return Err(input.error("a `data` line lists bare names: `data y, sigma;`"));
+        return Err(input.error(format!("a `{keyword}` line lists bare names: `{keyword} y, x;`")));
     }
-    Ok(StatementKind::Data(keyword.span.into(), names))
+    Ok((keyword.span.into(), names))
 }
 
 fn plate(input: ParseStream) -> Result<StatementKind> {
@@ -103,9 +94,20 @@ fn plate(input: ParseStream) -> Result<StatementKind> {
     let plate = name(input)?;
     input.parse::<Token![=]>()?;
     let list;
-    bracketed!(list in input);
-    let labels = list.parse_terminated(|label| label.parse::<LitStr>(), Token![,])?;
-    Ok(StatementKind::Plate(plate, labels.iter().map(|l| (l.value(), l.span())).collect()))
+    let members = if input.peek(token::Paren) {
+        parenthesized!(list in input);
+        Members::Key(list.parse_terminated(name, Token![,])?.into_iter().collect())
+    } else if input.peek(token::Bracket) {
+        bracketed!(list in input);
+        let labels = list.parse_terminated(|label| label.parse::<LitStr>(), Token![,])?;
+        Members::Labels(labels.iter().map(|label| (label.value(), label.span())).collect())
+    } else {
+        return Err(input.error(
+            "expected labels, as in `[\"age\", \"income\"]`, or the columns of a key, as in \
+             `(country, device)`",
+        ));
+    };
+    Ok(StatementKind::Plate(plate, members))
 }
 
 pub fn loop_header(input: ParseStream) -> Result<(Name, Range)> {
@@ -115,18 +117,21 @@ pub fn loop_header(input: ParseStream) -> Result<(Name, Range)> {
     }
     let index = name(input)?;
     input.parse::<Token![in]>()?;
+    let range = plate_range(input)?;
+    input.parse::<Token![;]>()?;
+    Ok((index, range))
+}
 
-    let written = input.fork();
-    let start = input.span();
-    while !input.peek(Token![;]) {
+/// What follows `in`, up to a `;` or the end.
+pub fn plate_range(input: ParseStream) -> Result<Range> {
+    let is_done = |input: ParseStream| input.is_empty() || input.peek(Token![;]);
+    let (written, start) = (input.fork(), input.span());
+    while !is_done(input) {
         input.parse::<TokenTree>()?;
     }
     let place = since(start, input);
-    input.parse::<Token![;]>()?;
-    let range = range(&written, place).ok().flatten().filter(|_| written.peek(Token![;]));
-    match range {
-        Some(Ok(range)) => Ok((index, range)),
-        Some(Err(message)) => Err(place.error(message)),
+    match range(&written, place).ok().flatten().filter(|_| is_done(&written)) {
+        Some(range) => range.map_err(|message| place.error(message)),
         None => Err(place.error(format!("this is not a plate: {RANGES}"))),
     }
 }

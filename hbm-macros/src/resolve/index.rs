@@ -1,6 +1,6 @@
 //! Subscripts, each of which must pick a member of the right plate.
 
-use super::declare::Line;
+use super::line::Line;
 use super::{Resolver, all};
 use crate::errors::count;
 use crate::model::{ColumnKind, Index, PlateId, PlateKind};
@@ -15,9 +15,18 @@ impl<'a> Resolver<'a> {
         plates: &[Option<PlateId>],
     ) -> Option<Vec<Index>> {
         let Access { name, subscripts, place } = access;
-        let is_bare_vector = line.vector.is_some()
+        let is_bare_vector = line.open.is_some()
             && subscripts.len() + 1 == plates.len()
-            && plates.last() == Some(&line.vector);
+            && plates.last() == Some(&line.open_plate());
+        if let (Some(open), Some(&Some(last))) = (line.open_plate(), plates.last())
+            && subscripts.len() + 1 == plates.len()
+            && !is_bare_vector
+        {
+            let [last, open] = [last, open].map(|plate| self.model.describe(&[plate]));
+            let message =
+                format!("`{name}` needs an index of {last}, as this vector runs along {open}");
+            return self.errors.reject(*place, message);
+        }
         if subscripts.len() != plates.len() && !is_bare_vector {
             let shape: Option<Vec<_>> = plates.iter().copied().collect();
             let along = shape.filter(|shape| !shape.is_empty());
@@ -31,7 +40,7 @@ impl<'a> Resolver<'a> {
         let pairs = subscripts.iter().zip(plates);
         let mut indices =
             all(pairs.map(|(subscript, &plate)| self.index(line, name, subscript, plate)))?;
-        indices.extend(is_bare_vector.then_some(Index::Loop(line.loops.len())));
+        indices.extend(line.open.clone().filter(|_| is_bare_vector).map(|(_, index)| index));
         self.check_ragged(line, access, plates, &indices)?;
         Some(indices)
     }
@@ -73,20 +82,31 @@ impl<'a> Resolver<'a> {
         subscript: &Expr,
         plate: Option<PlateId>,
     ) -> Option<Index> {
+        if let Some(position) = line.choice(subscript) {
+            return Some(Index::At(position));
+        }
         let (index, offered) = match (&subscript.kind, plate) {
             (ExprKind::Access(Access { name, subscripts, .. }), _) if subscripts.is_empty() => {
-                let Some((depth, plate)) = line.find_loop(name) else {
+                let Some(found) = line.find_loop(name) else {
                     let message =
                         format!("`{name}` is not the index of a loop around this statement");
                     return self.errors.reject(name, message);
                 };
-                (Index::Loop(depth), plate)
+                found
             }
             (ExprKind::All, _) => {
-                let message =
-                    "`[..]` is only for the vectors of an `MvNormal`; elsewhere, write a loop";
-                let plate = line.vector.or_else(|| self.errors.reject(subscript.place, message))?;
-                (Index::Loop(line.loops.len()), plate)
+                let message = "`[..]` stands for a whole vector, so it goes where one is read, as in `sum`, `dot` \
+                     or `MvNormal`; elsewhere, use a loop's index";
+                let open = line.open.clone();
+                let (plate, index) =
+                    open.or_else(|| self.errors.reject(subscript.place, message))?;
+                (index, plate)
+            }
+            (ExprKind::Binder(index, _), _) => {
+                let message = format!(
+                    "only what a statement defines binds an index; here, write `{of}[{index}]`"
+                );
+                return self.errors.reject(subscript.place, message);
             }
             (ExprKind::Access(factor), Some(_)) => self.factor(line, factor)?,
             (ExprKind::Number(_) | ExprKind::Label(_), Some(plate)) => {
@@ -103,7 +123,8 @@ impl<'a> Resolver<'a> {
                 return self.errors.reject(
                     subscript.place,
                     "an index cannot be computed, because a plate's members are independent and \
-                     have no order; use a loop's index, or a data column as in `a[group[i]]`",
+                     have no order; use a loop's index, or a data column as in `a[group[i]]`. For a \
+                     series, there are `RandomWalk` and `Ar1`",
                 );
             }
         };
@@ -111,6 +132,12 @@ impl<'a> Resolver<'a> {
         if offered != expected {
             let [expected, offered] =
                 [expected, offered].map(|plate| self.model.describe(&[plate]));
+            if matches!(subscript.kind, ExprKind::All) {
+                let message = format!(
+                    "`{of}` runs along {expected} here, but this vector runs along {offered}"
+                );
+                return self.errors.reject(subscript.place, message);
+            }
             let message = format!(
                 "`{of}` runs along {expected}, but this is an index of {offered}; to link two \
                  plates, index by a data column, as in `{of}[group[i]]`"
@@ -134,7 +161,7 @@ impl<'a> Resolver<'a> {
         Some((Index::Factor(column, indices), plate))
     }
 
-    fn literal_index(&mut self, subscript: &Expr, plate: PlateId) -> Option<Index> {
+    pub(super) fn literal_index(&mut self, subscript: &Expr, plate: PlateId) -> Option<Index> {
         let name = &self.model.plates[plate].name;
         let PlateKind::Fixed { first, size, ref labels } = self.model.plates[plate].kind else {
             let message = format!(

@@ -1,147 +1,142 @@
 //! The right side of `~`.
 
-use super::declare::{Line, is_lkj, is_vector};
+use super::Resolver;
+use super::line::{Line, is_vector};
 use super::spelling::is_near_miss;
-use super::{Meaning, Resolver};
 use crate::errors::count;
-use crate::model::catalogue::{DISTRIBUTIONS, FOREIGN_DISTRIBUTIONS, MULTIVARIATE, RESERVED};
-use crate::model::{Argument, Family, Law, VariableId};
-use crate::parse::ast::{self, Access, Expr, StatementKind};
-
-/// The runtime's limit on a distribution's arguments.
-const MAX_ARITY: usize = 8;
+use crate::model::catalogue::{self, Builtin, DISTRIBUTIONS, FOREIGN_DISTRIBUTIONS, IDIOMS};
+use crate::model::{Argument, Family, Law};
+use crate::parse::ast::{self, Access, Expr, LawKind};
 
 impl<'a> Resolver<'a> {
-    pub(super) fn law(
+    /// The whole distribution of `target`.
+    pub(super) fn distribution(
         &mut self,
         line: &Line<'a>,
         target: &Access,
         law: &ast::Law,
-    ) -> Option<(Law, Vec<Argument>)> {
-        let name = law.path.get_ident().map(ToString::to_string);
-        let (family, arguments) = match name.as_deref() {
-            Some("MvNormal") => self.mv_normal(line, law)?,
-            Some("Lkj") => (self.lkj(line, target, law), &law.arguments[..]),
-            name if is_vector(target) => {
-                self.univariate(name, law)?;
-                let message = "only `MvNormal` defines a whole vector; for independent elements, \
-                               write a loop such as `for k in 0..2 { … }`";
-                return self.errors.reject(target.place, message);
+    ) -> Option<Law> {
+        if !is_vector(target) || super::line::joint_name(law).is_some() {
+            return self.law(line, law);
+        }
+        match law.as_named().and_then(|(name, _)| misnamed(&name)) {
+            Some(message) => self.errors.reject(law.place, message),
+            None => self.errors.reject(
+                target.place,
+                "`[..]` is for a joint distribution, such as `MvNormal`; for independent elements, \
+                 name their plate in its place, as in `[k in 0..2]`",
+            ),
+        }
+    }
+
+    pub(super) fn law(&mut self, line: &Line<'a>, law: &ast::Law) -> Option<Law> {
+        match &law.kind {
+            LawKind::Named(path, arguments) => self.named(line, law, path, arguments),
+            LawKind::Mixture(components) => self.mixture(line, law, components),
+            LawKind::If(condition, branches) => self.conditional(line, law, condition, branches),
+            LawKind::Modified(inner, name, arguments) => {
+                self.modified(line, law, (inner, name, arguments))
             }
-            name => (self.univariate(name, law), &law.arguments[..]),
+        }
+    }
+
+    fn named(
+        &mut self,
+        line: &Line<'a>,
+        law: &ast::Law,
+        path: &syn::Path,
+        written: &[Expr],
+    ) -> Option<Law> {
+        let name = path.get_ident().map(ToString::to_string).unwrap_or_default();
+        let family = match catalogue::all().find(|row| row.name == name) {
+            Some(row) if catalogue::joint(&name).is_some() => {
+                return self.joint(line, law, row, written);
+            }
+            Some(row) if !DISTRIBUTIONS.iter().any(|scalar| scalar.name == name) => {
+                return self.of_vector(line, law, row, written);
+            }
+            Some(row) => self.require_arity(law, written, row).map(|()| Family::Builtin(row)),
+            None if name == "Mixture" => return self.too_few_components(law.place),
+            None => match misnamed(&name) {
+                // Its arguments may be vectors, which would look like more mistakes.
+                Some(message) => return self.errors.reject(law.place, message),
+                None => Some(Family::Own(path.clone())),
+            },
         };
-        let arguments = arguments.iter().map(|argument| self.argument(line, argument)).collect();
-        Some((Law { family: family?, place: law.place }, arguments))
+        let arguments = written.iter().map(|argument| self.argument(line, argument)).collect();
+        Some(Law { family: family?, place: law.place, parts: Vec::new(), arguments })
     }
 
-    fn univariate(&mut self, name: Option<&str>, law: &ast::Law) -> Option<Family> {
-        if let Some(builtin) = DISTRIBUTIONS.iter().find(|builtin| Some(builtin.name) == name) {
-            self.require_arity(law, builtin.arguments.len(), &builtin.signature())?;
-            return Some(Family::Builtin(builtin));
-        }
-        if let Some(message) = name.and_then(misnamed) {
-            return self.errors.reject(law.place, message);
-        }
-        if law.arguments.len() > MAX_ARITY {
-            let message = format!("a distribution takes at most {MAX_ARITY} arguments");
-            return self.errors.reject(law.place, message);
-        }
-        Some(Family::Own(law.path.clone()))
+    /// `Categorical` or `OrderedLogistic`, whose last argument is written out along its plate.
+    fn of_vector(
+        &mut self,
+        line: &Line<'a>,
+        law: &ast::Law,
+        row: &Builtin,
+        written: &[Expr],
+    ) -> Option<Law> {
+        self.require_arity(law, written, row)?;
+        let (vector, scalars) = written.split_last()?;
+        let mut arguments: Vec<_> = scalars.iter().map(|expr| self.argument(line, expr)).collect();
+        let plate = self.plate_along(&[vector], row.name, vector.place)?;
+        let nodes = self.elements(line, (plate, row.name, vector.place), |resolver, line, _| {
+            resolver.expression(&line, vector)
+        })?;
+        arguments.extend(nodes.into_iter().map(|node| Argument { node, place: vector.place }));
+        let family = match row.name {
+            "Categorical" => {
+                Family::Categorical { plate, first: self.model.plates[plate].first(), logit: false }
+            }
+            _ => Family::OrderedLogistic,
+        };
+        Some(Law { family, place: law.place, parts: Vec::new(), arguments })
     }
 
-    fn require_arity(&mut self, law: &ast::Law, arity: usize, signature: &str) -> Option<()> {
-        let (takes, given) = (count(arity, "argument", "arguments"), law.arguments.len());
-        if given != arity {
-            let message = format!("`{signature}` takes {takes}, but has {given} here");
+    pub(super) fn require_arity(
+        &mut self,
+        law: &ast::Law,
+        written: &[Expr],
+        row: &Builtin,
+    ) -> Option<()> {
+        let (takes, given) = (count(row.arguments.len(), "argument", "arguments"), written.len());
+        if given != row.arguments.len() {
+            let message = format!("`{}` takes {takes}, but has {given} here", row.signature());
             return self.errors.reject(law.place, message);
         }
         Some(())
-    }
-
-    fn lkj(&mut self, line: &Line<'a>, target: &Access, law: &ast::Law) -> Option<Family> {
-        self.require_arity(law, 1, "Lkj(shape)")?;
-        let name = &target.name;
-        if !line.loops.is_empty() || !target.subscripts.is_empty() {
-            let message = format!(
-                "a correlation matrix is defined whole and outside every loop: `{name} ~ Lkj(2);`"
-            );
-            return self.errors.reject(target.place, message);
-        }
-        let is_correlated = |line: &Line| match &line.statement.kind {
-            StatementKind::Random(_, law) if law.path.is_ident("MvNormal") => {
-                let last = law.arguments.last().and_then(Expr::as_name);
-                last.is_some_and(|last| last.text == name.text)
-            }
-            _ => false,
-        };
-        if self.declared.complete && !self.declared.lines.iter().any(is_correlated) {
-            let message = format!(
-                "`{name}` takes its size from the `MvNormal` that it is the correlation of, but \
-                 there is none"
-            );
-            return self.errors.reject(name, message);
-        }
-        Some(Family::Lkj)
-    }
-
-    /// The family, and the arguments that are expressions.
-    fn mv_normal<'l>(
-        &mut self,
-        line: &Line<'a>,
-        law: &'l ast::Law,
-    ) -> Option<(Option<Family>, &'l [Expr])> {
-        self.require_arity(law, 3, "MvNormal(mean, sd, correlation)")?;
-        if line.vector.is_none() && self.errors.is_empty() {
-            self.errors.add(
-                law.place,
-                "nothing gives this vector's length; its mean or sd must read a variable that is \
-                 defined above along a fixed plate, such as `for k in 0..2 { tau[k] ~ … }`",
-            );
-        }
-        line.vector?;
-        let correlation = self.correlation(line, &law.arguments[2]);
-        Some((correlation.map(|correlation| Family::MvNormal { correlation }), &law.arguments[..2]))
-    }
-
-    fn correlation(&mut self, line: &Line<'a>, argument: &Expr) -> Option<VariableId> {
-        let definition = |name: &ast::Name| self.declared.definitions.get(name.text.as_str());
-        let matrix =
-            argument.as_name().filter(|name| definition(name).is_some_and(|d| is_lkj(d.statement)));
-        let Some(name) = matrix else {
-            let message = "the correlation must be a variable such as `omega ~ Lkj(2);`";
-            return self.declared.complete.then(|| self.errors.reject(argument.place, message))?;
-        };
-        let Meaning::Latent(variable) = self.meaning(line, name)? else {
-            return self.errors.reject(name, "an observed correlation matrix is not supported yet");
-        };
-        let along = self.model.variables[variable].shape[0];
-        if Some(along) != line.vector {
-            let along = self.model.describe(&[along]);
-            let message =
-                format!("`{name}` already correlates a vector along another plate, {along}");
-            return self.errors.reject(name, message);
-        }
-        Some(variable)
     }
 }
 
 /// Why a bare name that is no built-in distribution cannot be the user's own either.
 fn misnamed(name: &str) -> Option<String> {
-    if RESERVED.contains(&name) {
-        return Some(format!(
-            "`{name}` is not supported yet, and its name is reserved; for a type of your own, \
-             write `self::{name}`"
-        ));
+    if catalogue::all().any(|row| row.name == name) {
+        return None;
     }
-    let built = DISTRIBUTIONS.iter().map(|builtin| builtin.name).chain(MULTIVARIATE);
-    let known = built.chain(RESERVED.iter().copied()).filter(|known| is_near_miss(name, known));
-    let foreign = FOREIGN_DISTRIBUTIONS.iter().find(|foreign| foreign.0 == name);
-    let nearest = known.min_by_key(|known| strsim::osa_distance(name, known));
-    let meant = foreign.map(|foreign| foreign.1).or(nearest)?;
-    let builtin = DISTRIBUTIONS.iter().find(|builtin| builtin.name == meant);
-    let meant = builtin.map_or(meant.to_owned(), |builtin| builtin.signature());
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let is_meant = |foreign: &&(&str, &str)| plain(foreign.0) == plain(name);
+    let meant = if let Some(idiom) = IDIOMS.iter().find(|idiom| idiom.0 == name) {
+        idiom.1.to_owned()
+    } else {
+        let foreign = FOREIGN_DISTRIBUTIONS
+            .iter()
+            .filter(|_| name.starts_with(char::is_lowercase))
+            .find(is_meant);
+        let is_near = |row: &&Builtin| match foreign {
+            Some(foreign) => row.name == foreign.1,
+            None => is_near_miss(name, row.name),
+        };
+        catalogue::all()
+            .filter(is_near)
+            .min_by_key(|row| strsim::osa_distance(name, row.name))?
+            .signature()
+    };
+    // BUGS writes these with a precision, which would be a silent mistake here.
+    let warning = match name {
+        "dnorm" | "dlnorm" | "dt" | "dmnorm" => " It takes a scale, not BUGS's precision.",
+        _ => "",
+    };
     Some(format!(
-        "there is no distribution `{name}`; did you mean `{meant}`? If it is a type of your own, \
-         write `self::{name}`"
+        "there is no distribution `{name}`; did you mean `{meant}`?{warning} If it is a type of \
+         your own, write `self::{name}`"
     ))
 }

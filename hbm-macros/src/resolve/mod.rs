@@ -1,23 +1,34 @@
 //! Syntax to a model: finds what each name means, and which names are data.
 
+mod choice;
 mod declare;
 mod expression;
 mod index;
 mod infer;
+mod joint;
 mod law;
+mod line;
+mod modifier;
 mod names;
+mod plates;
 mod spelling;
+mod vector;
 
 use std::collections::{HashMap, HashSet};
 
 use crate::errors::Errors;
 use crate::model::{
-    Argument, Column, ColumnId, ColumnKind, Model, Node, NodeId, PlateId, Role, Variable,
+    Argument, Column, ColumnId, ColumnKind, Index, Model, Node, NodeId, PlateId, Role, Variable,
     VariableId,
 };
 use crate::parse::ast::{Access, Expr, Law, Name, Program, StatementKind};
-use declare::{Declarations, Line};
+use declare::Declarations;
 use infer::Inferred;
+use line::{Line, is_vector};
+
+/// Opaque constants: what a mistake leaves, and a censored value until it has a column.
+const MISTAKE: Node = Node::Constant(usize::MAX);
+const OWN_VALUE: Node = Node::Constant(usize::MAX - 1);
 
 struct Resolver<'a> {
     declared: &'a Declarations<'a>,
@@ -28,6 +39,10 @@ struct Resolver<'a> {
     meanings: HashMap<&'a str, Option<Meaning>>,
     /// Unknown names that have had their error.
     reported: HashSet<String>,
+    /// Whether a statement's own name now stands for its recorded value, as it does in censoring.
+    reads_own_value: bool,
+    /// How many elements of vectors have been written out.
+    written_out: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +58,16 @@ pub fn model(program: &Program, errors: &mut Errors) -> Model {
     let has_data_line = declared.data.is_some();
     let around = |line: &Line| line.loops.iter().map(|&(_, plate)| plate).collect();
     let loops = declared.lines.iter().map(around).chain([Vec::new()]).collect();
-    let model =
-        Model { docs: program.docs.clone(), plates, loops, has_data_line, ..Model::default() };
+    let missing = declared.missing.iter().map(|&name| name.clone()).collect();
+    let model = Model {
+        docs: program.docs.clone(),
+        plates,
+        loops,
+        missing,
+        has_data_line,
+        roles_are_known: declared.complete,
+        ..Model::default()
+    };
     let mut resolver = Resolver {
         declared: &declared,
         inferred: infer::infer(&declared, &model.plates),
@@ -52,9 +75,12 @@ pub fn model(program: &Program, errors: &mut Errors) -> Model {
         model,
         meanings: HashMap::new(),
         reported: HashSet::new(),
+        reads_own_value: false,
+        written_out: 0,
     };
     declared.lines.iter().for_each(|line| resolver.line(line));
     resolver.check_data_line();
+    resolver.check_missing_line();
     resolver.model
 }
 
@@ -65,7 +91,7 @@ impl<'a> Resolver<'a> {
             StatementKind::Let(target, value) => self.binding(line, target, value),
             StatementKind::Factor(keyword, value) => {
                 let term = self.argument(line, value);
-                self.push(line, keyword, line.shape(), Role::Factor, vec![term]);
+                self.push(line, keyword, line.shape(), Role::Factor(term));
                 None
             }
             _ => None,
@@ -76,29 +102,47 @@ impl<'a> Resolver<'a> {
     }
 
     fn random(&mut self, line: &Line<'a>, target: &Access, law: &Law) -> Option<Meaning> {
-        let (law, arguments) = self.law(line, target, law)?;
-        let shape = self.shape_of(line, target)?;
         let (name, variable) = (&target.name, self.model.variables.len());
-        if !self.inferred.observed.contains(name.text.as_str()) {
-            self.push(line, name, shape, Role::Latent(law), arguments);
+        let shape = self.shape_of(line, target);
+        let is_observed = self.inferred.observed.contains(name.text.as_str());
+        let mut law = self.distribution(line, target, law)?;
+        let (shape, optional) = (shape?, self.declared.may_be_missing(name));
+        if law.is_discrete() {
+            self.model.dag.discrete.insert(variable);
+        }
+        if !is_observed {
+            self.push(line, name, shape, Role::Latent(law));
             return Some(Meaning::Latent(variable));
         }
-        let column = self.model.columns.len();
+        let (column, kind) = (self.model.columns.len(), ColumnKind::Observed(variable));
+        let docs = line.statement.docs.clone();
         self.model.columns.push(Column {
             name: name.clone(),
-            docs: line.statement.docs.clone(),
+            docs,
             shape: shape.clone(),
-            kind: ColumnKind::Observed(variable),
+            kind,
+            optional,
         });
-        self.push(line, name, shape, Role::Observed(column, law), arguments);
-        Some(Meaning::Observed(column))
+        let dag = &mut self.model.dag;
+        let (own, value) = (dag.insert(OWN_VALUE), Node::Column(column, Index::own(shape.len())));
+        let value = dag.insert(value);
+        law.map_nodes(&mut |node| dag.replace(node, own, value));
+        self.push(line, name, shape, Role::Observed(column, law));
+        // To other statements, a value that may be missing may be a parameter.
+        Some(if optional { Meaning::Latent(variable) } else { Meaning::Observed(column) })
     }
 
     fn binding(&mut self, line: &Line<'a>, target: &Access, value: &Expr) -> Option<Meaning> {
+        if is_vector(target) && line.vector.is_none() {
+            let message = "nothing gives this vector's length; in place of `[..]`, name its plate, \
+                           as in `[k in 0..2]`";
+            return (!self.is_obscured(&[value]))
+                .then(|| self.errors.reject(target.place, message))?;
+        }
         let value = self.argument(line, value);
         let shape = self.shape_of(line, target)?;
         if self.model.dag.has_parameter(value.node) {
-            self.push(line, &target.name, shape, Role::Derived, vec![value]);
+            self.push(line, &target.name, shape, Role::Derived(value));
         }
         Some(Meaning::Let(value.node))
     }
@@ -112,20 +156,13 @@ impl<'a> Resolver<'a> {
     /// A mistake leaves an opaque constant, so that the rest of its statement is still checked.
     fn argument(&mut self, line: &Line<'a>, expr: &Expr) -> Argument {
         let node = self.expression(line, expr);
-        let node = node.unwrap_or_else(|| self.model.dag.insert(Node::Constant(usize::MAX)));
+        let node = node.unwrap_or_else(|| self.model.dag.insert(MISTAKE));
         Argument { node, place: expr.place }
     }
 
-    fn push(
-        &mut self,
-        line: &Line<'a>,
-        name: &Name,
-        shape: Vec<PlateId>,
-        role: Role,
-        arguments: Vec<Argument>,
-    ) {
+    fn push(&mut self, line: &Line<'a>, name: &Name, shape: Vec<PlateId>, role: Role) {
         let (name, docs) = (name.clone(), line.statement.docs.clone());
-        self.model.variables.push(Variable { name, docs, shape, role, arguments });
+        self.model.variables.push(Variable { name, docs, shape, role });
     }
 }
 

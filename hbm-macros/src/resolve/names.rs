@@ -1,8 +1,8 @@
 //! What a name in an expression stands for.
 
-use super::declare::Line;
+use super::line::Line;
 use super::spelling::{is_slip, suggestion};
-use super::{Meaning, Resolver};
+use super::{Meaning, OWN_VALUE, Resolver};
 use crate::model::{Column, ColumnId, ColumnKind, Index, Node, NodeId, PlateId, PlateKind};
 use crate::parse::ast::{Access, Name, StatementKind};
 
@@ -13,14 +13,17 @@ const MAX_FACTOR_DEPTH: usize = 12;
 impl<'a> Resolver<'a> {
     pub(super) fn read(&mut self, line: &Line<'a>, access: &Access) -> Option<NodeId> {
         let name = &access.name;
-        let node = if let Some((depth, plate)) = line.find_loop(name) {
+        if let Some(selector) = self.selector(line, access) {
+            return self.choose(line, access, selector);
+        }
+        let node = if let Some((index, plate)) = line.find_loop(name) {
             self.indices(line, access, &[])?;
             if self.model.plates[plate].has_labels() {
                 let plate = &self.model.plates[plate].name;
                 let message = format!("`{name}` is a label of `{plate}`, not a number");
                 return self.errors.reject(name, message);
             }
-            Node::Number(plate, vec![Index::Loop(depth)])
+            return Some(self.number(plate, index));
         } else if self.declared.definitions.contains_key(name.text.as_str()) {
             return self.variable(line, access);
         } else if let Some(plate) = self.find_plate(name) {
@@ -32,8 +35,20 @@ impl<'a> Resolver<'a> {
         Some(self.model.dag.insert(node))
     }
 
-    fn find_plate(&self, name: &Name) -> Option<PlateId> {
-        self.model.plates.iter().position(|plate| plate.name == name.text)
+    /// The number of the member that `index` picks.
+    pub(super) fn number(&mut self, plate: PlateId, index: Index) -> NodeId {
+        match index {
+            Index::At(at) => self.model.dag.literal((self.model.plates[plate].first() + at) as f64),
+            _ => self.model.dag.insert(Node::Number(plate, vec![index])),
+        }
+    }
+
+    pub(super) fn find_plate(&self, name: &Name) -> Option<PlateId> {
+        self.model.plates.iter().position(|plate| plate.name == name.text && !plate.hidden)
+    }
+
+    pub(super) fn find_column(&self, name: &Name) -> Option<ColumnId> {
+        self.model.columns.iter().position(|column| column.name.text == name.text)
     }
 
     /// What a defined name stands for, if its definition comes before `line` and has no mistake.
@@ -53,6 +68,10 @@ impl<'a> Resolver<'a> {
     fn variable(&mut self, line: &Line<'a>, access: &Access) -> Option<NodeId> {
         let shape = self.declared.definitions[access.name.text.as_str()].shape.as_ref()?;
         let indices = self.indices(line, access, &known(shape))?;
+        let is_own = line.statement.target().is_some_and(|own| own.name.text == access.name.text);
+        if self.reads_own_value && is_own && indices == Index::own(shape.len()) {
+            return Some(self.model.dag.insert(OWN_VALUE));
+        }
         let node = match self.meaning(line, &access.name)? {
             Meaning::Latent(variable) => Node::Latent(variable, indices),
             Meaning::Observed(column) => Node::Column(column, indices),
@@ -104,13 +123,18 @@ impl<'a> Resolver<'a> {
         self.admit(name, kind)?;
         let plates = self.inferred.shapes.get(name.text.as_str()).cloned().unwrap_or_default();
         let indices = self.indices(line, access, &plates)?;
+        let (known, optional) = (self.find_column(name), self.declared.may_be_missing(name));
         let columns = &mut self.model.columns;
-        let known = columns.iter().position(|column| column.name.text == name.text);
         let column = known.unwrap_or_else(|| {
             let shape = plates.into_iter().flatten().collect();
-            columns.push(Column { name: name.clone(), docs: Vec::new(), shape, kind });
+            columns.push(Column { name: name.clone(), docs: Vec::new(), shape, kind, optional });
             columns.len() - 1
         });
+        if columns[column].shape.iter().any(|&plate| self.model.plates[plate].hidden) {
+            let message =
+                format!("`{name}` holds the edges of an `Icar`, and can have no other use");
+            return self.errors.reject(name, message);
+        }
         if columns[column].kind != kind {
             let message = format!(
                 "`{name}` is used both as an index and as a number; give each its own column"
@@ -130,7 +154,9 @@ impl<'a> Resolver<'a> {
         let mut defined = targets.map(|target| target.name.text.as_str());
         let is_index = |line: &Line| line.find_loop(name).is_some();
         let message = match &self.declared.data {
-            _ if self.find_plate(name).is_some() => return Some(()),
+            _ if self.find_plate(name).is_some() || self.declared.may_be_missing(name) => {
+                return Some(());
+            }
             Some(listed) if listed.iter().any(|data| data.text == name.text) => return Some(()),
             Some(_) if matches!(kind, ColumnKind::Factor(_)) => return Some(()),
             _ if !self.inferred.shapes.contains_key(name.text.as_str())
@@ -158,10 +184,24 @@ impl<'a> Resolver<'a> {
         self.errors.reject(name, message)
     }
 
+    pub(super) fn check_missing_line(&mut self) {
+        for &name in &self.declared.missing {
+            let column = self.find_column(name).map(|column| &self.model.columns[column]);
+            if column.is_some_and(|column| matches!(column.kind, ColumnKind::Factor(_))) {
+                let message = format!(
+                    "`{name}` is an index, which cannot be missing; give it a label for unknown \
+                     members, or a distribution: `{name}[i] ~ Categorical(p);`"
+                );
+                self.errors.add(name, message);
+            }
+        }
+    }
+
+    /// Each name in the `data` and `missing` lines is data.
     pub(super) fn check_data_line(&mut self) {
         let declared = self.declared;
         let read = || declared.lines.iter().flat_map(|line| line.statement.reads());
-        for &name in declared.data.iter().flatten() {
+        for &name in declared.data.iter().flatten().chain(&declared.missing) {
             let definition = declared.definitions.get(name.text.as_str());
             let is_used = read().any(|access| access.name.text == name.text);
             match definition.map(|definition| &definition.statement.kind) {

@@ -1,24 +1,32 @@
 //! The typed face of a model: what generated code implements and calls.
 
 mod draw;
+mod function;
 mod member;
+mod part;
 mod record;
 mod simulate;
 mod support;
+mod ties;
 mod values;
 mod wiring;
 
 use std::sync::Arc;
 
 pub use draw::{View, read_field, write_fields};
+pub use function::Function;
 pub use member::{IndexOf, Member, Members};
-pub use record::{Packed, Part, Record, Source};
+pub use part::{Entry, Part};
+pub(crate) use part::{Layout, Simulated};
+pub use record::{Named, Packed, Record, Source};
 pub use simulate::{Generative, ProperPrior, Stage};
 pub use support::{
-    Checked, Columns, Facts, arity, column_kind, draw_as, factor_is_improper, log_density_at, total,
+    Checked, Columns, Facts, arity, column_kind, cumulative, draw_as, factor_is_improper,
+    log_density_at, one_length, total,
 };
+pub use ties::Ties;
 pub use values::{Nested, Values};
-pub use wiring::{ModelKernel, Wiring};
+pub use wiring::{Datum, ModelKernel, Reach, Wiring};
 
 use crate::Error;
 pub use crate::data::{Dataset, Field, Table, read_csv};

@@ -1,11 +1,8 @@
 //! Generated structs as runs of numbers, so that the code that moves them is not generic.
 
-use std::ops::Range;
 use std::slice::Iter;
 
-use super::Member;
-use crate::data::Dataset;
-use crate::graph::{Role, Shape, VariableId};
+use super::{Member, Part};
 
 /// A value that is a fixed number of `f64`s.
 pub trait Packed: Sized {
@@ -62,42 +59,15 @@ impl<T: Packed, const N: usize> Packed for [T; N] {
     }
 }
 
-/// The variables of a [`Record`], which has one value for each row of `shape`.
-#[derive(Clone, Copy, Debug)]
-pub struct Part {
-    /// The loops around its variables, without a vector axis.
-    pub shape: Shape,
-    /// Its fields, in order.
-    pub variables: &'static [VariableId],
-}
-
-impl Part {
-    /// Where one row's share of a latent variable is in a draw.
-    pub(crate) fn slots(
-        &self,
-        dataset: &Dataset,
-        variable: VariableId,
-        row: usize,
-    ) -> Range<usize> {
-        let slots = dataset.slots(variable);
-        let width = slots.len() / dataset.rows(self.shape);
-        slots.start + row * width..slots.start + (row + 1) * width
+/// Its length, and then its items.
+impl<T: Packed> Packed for Vec<T> {
+    fn take(numbers: &mut Iter<'_, f64>) -> Self {
+        (0..u64::take(numbers)).map(|_| T::take(numbers)).collect()
     }
 
-    /// Appends one row's numbers: parameters from the draw `values`, observations from the data.
-    pub(crate) fn read(
-        &self,
-        dataset: &Dataset,
-        values: &[f64],
-        row: usize,
-        numbers: &mut Vec<f64>,
-    ) {
-        for &variable in self.variables {
-            match dataset.graph().variables[variable].role {
-                Role::Observed(column, _) => numbers.push(dataset.column(column)[row]),
-                _ => numbers.extend(&values[self.slots(dataset, variable, row)]),
-            }
-        }
+    fn put(&self, numbers: &mut Vec<f64>) {
+        numbers.push(self.len() as f64);
+        self.iter().for_each(|item| item.put(numbers));
     }
 }
 
@@ -116,16 +86,47 @@ pub trait Record: Packed {
 #[diagnostic::on_unimplemented(message = "`{Self}` is not made of this model's parameters")]
 pub trait Source<D>: Packed {
     /// Which groups its member structs are of: `()`, a [`Member`], or a tuple with one for each.
-    /// A group in nested plates is itself a tuple of members, outermost first.
-    type Groups: Packed;
+    /// A group in nested plates is itself a tuple of members, outermost first. A `Vec` of
+    /// structs takes a `Vec` of members.
+    type Groups;
 
     #[doc(hidden)]
-    const PARTS: &'static [Part];
+    fn name(groups: &Self::Groups, names: &mut Vec<Named>);
+}
+
+/// One piece of a source, in the order of its numbers.
+pub enum Named {
+    /// The length of a `Vec`.
+    Length(usize),
+    /// A struct, and the position of its member in each of its plates.
+    Record(Part, Vec<f64>),
 }
 
 impl<D, R: Record<Draw = D>> Source<D> for R {
     type Groups = R::Key;
-    const PARTS: &'static [Part] = &[R::PART];
+
+    fn name(key: &R::Key, names: &mut Vec<Named>) {
+        let mut positions = Vec::new();
+        key.put(&mut positions);
+        names.push(Named::Record(R::PART, positions));
+    }
+}
+
+impl<D, S: Source<D>> Source<D> for Vec<S> {
+    type Groups = Vec<S::Groups>;
+
+    fn name(groups: &Self::Groups, names: &mut Vec<Named>) {
+        names.push(Named::Length(groups.len()));
+        groups.iter().for_each(|group| S::name(group, names));
+    }
+}
+
+impl<D, S: Source<D>, const N: usize> Source<D> for [S; N] {
+    type Groups = [S::Groups; N];
+
+    fn name(groups: &Self::Groups, names: &mut Vec<Named>) {
+        groups.iter().for_each(|group| S::name(group, names));
+    }
 }
 
 /// Implements the traits for the tuple of these types, and for each shorter one.
@@ -156,12 +157,17 @@ macro_rules! tuples {
         impl<Draw, $first, $($rest),*> Source<Draw> for ($first, $($rest),*)
         where
             $first: Record<Draw = Draw, Key = ()>,
-            $($rest: Record<Draw = Draw>,)*
+            $($rest: Source<Draw>,)*
         {
             // Without a trailing comma, one key is not wrapped in a tuple.
             #[allow(unused_parens)]
-            type Groups = ($($rest::Key),*);
-            const PARTS: &'static [Part] = &[$first::PART, $($rest::PART),*];
+            type Groups = ($($rest::Groups),*);
+
+            #[allow(non_snake_case, unused_parens)]
+            fn name(($($rest),*): &Self::Groups, names: &mut Vec<Named>) {
+                $first::name(&(), names);
+                $($rest::name($rest, names);)*
+            }
         }
 
         tuples!($($rest)*);

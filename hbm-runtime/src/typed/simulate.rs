@@ -1,8 +1,7 @@
 //! Draws parameters and data from the prior, by running each kernel on each of its rows.
 
-use super::{ModelKernel, Packed, Parameters, Wiring};
+use super::{ModelKernel, Packed, Parameters, Simulated, Wiring};
 use crate::data::{Dataset, Table};
-use crate::graph::Role;
 use crate::{BoundModel, Error, Stream, stream};
 
 /// The `Draw` of a model with no `Flat`, `HalfFlat`, `Power` or `factor`, which can be simulated.
@@ -48,6 +47,9 @@ impl<D: ProperPrior> BoundModel<D> {
     /// Draws parameters from the prior, and then observations given them. The new data keeps this
     /// data's plates and covariates, in level order. An improper prior is a compile error, or an
     /// error here if it is a kernel of your own.
+    ///
+    /// Missing cells stay missing, and their values are in the draw. Every observation is its true
+    /// value: the columns that say which rows are censored are copied, so set those yourself.
     pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error> {
         let (values, table) = simulate(self.dataset(), D::STAGES, &mut stream(seed))?;
         Ok((self.complete(values), D::data(table)))
@@ -59,23 +61,20 @@ fn simulate(
     stages: &[Stage],
     rng: &mut Stream,
 ) -> Result<(Vec<f64>, Table), Error> {
-    let (mut values, mut simulated) = (vec![0.0; dataset.width()], Vec::new());
+    let (mut values, mut simulated) = (vec![0.0; dataset.width()], Simulated::new());
     for Stage { wiring, sample } in stages {
         let (covariates, sources) =
             (wiring.covariates(dataset, &simulated), wiring.sources(dataset));
-        let targets = (0..wiring.rows(dataset))
-            .map(|row| sample(&covariates(row), &sources(&values, row), rng))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut targets: Vec<_> = targets.iter().map(|target| target.iter()).collect();
-        for &variable in wiring.target.variables {
-            if let Role::Observed(column, _) = dataset.graph().variables[variable].role {
-                simulated.push((column, targets.iter_mut().map(f64::take).collect()));
-                continue;
-            }
-            for (row, target) in targets.iter_mut().enumerate() {
-                values[wiring.target.slots(dataset, variable, row)].fill_with(|| f64::take(target));
+        let layout = wiring.target.layout(dataset);
+        for instance in 0..wiring.instances(dataset) {
+            let target =
+                sample(&covariates(instance), &sources(&values, &simulated, instance), rng)?;
+            // A `Vec` starts with its length.
+            let mut numbers = target.into_iter().skip(usize::from(wiring.is_field));
+            for row in wiring.rows(dataset, instance) {
+                layout.write(&mut values, &mut simulated, row, &mut numbers);
             }
         }
     }
-    Ok((values, dataset.table_with(&simulated)))
+    Ok((values, dataset.table_with(&Vec::from_iter(simulated))))
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{Field, Table, TableColumn};
 use crate::density::sum_log_densities;
-use crate::distributions::{Value, draw, log_density};
+use crate::distributions::{Cumulative, Value, draw, log_density};
 use crate::graph::ColumnKind;
 use crate::{Bound, Distribution, Domain, Error, Stream, Support};
 
@@ -31,6 +31,17 @@ pub fn log_density_at<D: Distribution<N>, const N: usize, V: Value>(
 /// A sum of log densities as a log density: −∞ in place of NaN.
 pub fn total(sum: f64) -> f64 {
     sum_log_densities([sum])
+}
+
+/// The length of a kernel's vectors along a plate, if they agree on it.
+pub fn one_length(plate: &str, lengths: &[usize]) -> Result<usize, Error> {
+    match lengths.iter().find(|&&length| length != lengths[0]) {
+        None => Ok(lengths[0]),
+        Some(other) => Err(Error::Mismatch(format!(
+            "a kernel's vectors along `{plate}` must have one length, but have {} and {other}",
+            lengths[0]
+        ))),
+    }
 }
 
 /// Why a kernel that has a `factor` cannot be sampled.
@@ -70,6 +81,11 @@ impl<T, const N: usize> Identity<N> for T {
 
 /// Compiles only if `D` is a distribution of `N` arguments.
 pub const fn arity<D: Distribution<N>, const N: usize>() -> usize {
+    N
+}
+
+/// The same, if `D` must also have a distribution function.
+pub const fn cumulative<D: Cumulative<N>, const N: usize>() -> usize {
     N
 }
 

@@ -1,8 +1,9 @@
 //! Snapshots of expansions, and input that must not break the compiler.
 //! `INSTA_UPDATE=always` rewrites the snapshots.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+mod generate;
+mod properties;
+
 use quote::quote;
 
 const EIGHT_SCHOOLS: &str = "
@@ -92,34 +93,4 @@ fn lets_chain_to_any_depth() {
     let chain: String = (1..3000).map(|k| format!("let x{k} = sin(x{});", k - 1)).collect();
     let expansion = pretty(&format!("{chain} a ~ Normal(x2999, 1); y ~ Normal(a, 1);"));
     assert!(expansion.contains("pub r#x0: f64"));
-}
-
-/// A model's words, with each bracket and separator a word of its own.
-fn words(source: &str) -> Vec<String> {
-    let code = source.lines().filter(|line| !line.contains("//")).collect::<String>();
-    let spaced = "()[];,".chars().fold(code, |code, mark| code.replace(mark, &format!(" {mark} ")));
-    spaced.replace("..", " .. ").split_whitespace().map(String::from).collect()
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn mangled_models_expand_to_valid_rust(
-        model in prop::sample::select(&[EIGHT_SCHOOLS, VARYING_SLOPES, OWN_KERNELS][..]),
-        edits in prop::collection::vec(any::<(prop::sample::Index, prop::sample::Index)>(), 1..3),
-    ) {
-        let mut words = words(model);
-        let is_operand = |word: &str| word == ".." || word.starts_with(char::is_alphanumeric);
-        let operands: Vec<_> = (0..words.len()).filter(|&at| is_operand(&words[at])).collect();
-        for (to, from) in edits {
-            words[*to.get(&operands)] = words[*from.get(&operands)].clone();
-        }
-        prop_assert!(expand(&words.join(" ")).is_some());
-    }
 }

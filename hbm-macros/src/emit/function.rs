@@ -1,0 +1,45 @@
+//! The user's Rust functions. Each is named once, so that a mistake in a call is reported once.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::expression::value;
+use super::{Emitter, number};
+
+pub(super) fn name(function: usize) -> Ident {
+    format_ident!("__Function{function}")
+}
+
+/// A function of earlier [`value`]s.
+pub(super) fn call(function: usize, operands: &[usize]) -> TokenStream {
+    let (function, operands) = (name(function), operands.iter().copied().map(value));
+    quote!(#function::value([#(#operands),*]))
+}
+
+impl Emitter<'_> {
+    pub(super) fn functions(&self) -> TokenStream {
+        let runtime = self.runtime;
+        let function = |(position, (path, arity)): (usize, &(syn::Path, usize))| {
+            let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
+            let arguments: Vec<_> =
+                (0..*arity).map(|k| format_ident!("__{k}", span = span)).collect();
+            let (name, arity) = (name(position), number(*arity));
+            let call = quote_spanned!(span=> #path(#(#arguments),*));
+            let value = quote_spanned! {span=>
+                fn value<AnyReal: #runtime::Real>([#(#arguments),*]: [AnyReal; #arity]) -> AnyReal {
+                    #call
+                }
+            };
+            quote! {
+                use __typed::Function as _;
+                struct #name;
+                impl __typed::Function<#arity> for #name {
+                    #[inline(always)]
+                    #value
+                }
+            }
+        };
+        self.model.functions.iter().enumerate().map(function).collect()
+    }
+}
