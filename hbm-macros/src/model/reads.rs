@@ -117,7 +117,10 @@ impl<'a> Kernels<'a> {
     /// One end of each of an `Icar`'s edges.
     pub fn read_edges(&self, kernel: &Kernel, column: ColumnId) -> Read<'a> {
         let each = Index::Summed(self.model.columns[column].shape[0]);
-        self.read_subscript(kernel, kernel.nest, &Index::Factor(column, vec![each]))
+        match self.read_subscript(kernel, kernel.nest, &Index::Factor(column, vec![each])) {
+            Read::Covariate(datum, reach, _) => Read::Covariate(datum, reach, Vec::new()),
+            other => other,
+        }
     }
 
     /// The length of a field.
