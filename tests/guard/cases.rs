@@ -1,18 +1,5 @@
 //! Models on both sides of each boundary between a finite, a zero and an infinite evidence.
 
-use hbm_runtime::Evidence::{Finite, Infinite, Zero};
-use hbm_runtime::Grade::{Likely, Proved};
-
-macro_rules! cases {
-    ($($name:ident: $grade:ident $truth:ident $model:tt { $($data:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            let verdict = verdict!($model $($data)*);
-            assert_eq!((verdict.evidence(), verdict.grade()), ($truth, $grade), "{verdict}");
-        }
-    )*};
-}
-
 // Tarone (1982), as tabulated by Gelman et al., Bayesian Data Analysis, table 5.1.
 const TUMORS: [u64; 71] = [
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1,

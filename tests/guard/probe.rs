@@ -67,7 +67,7 @@ fn improper_priors_beyond_the_rules() {
         a ~ Flat; b ~ Flat; sigma ~ Power(-1);
         for i in 1..n { y[i] ~ StudentT(4, a + b * x[i], sigma); }
     } x: x, y: y.clone());
-    assert_likely(&robust, Finite);
+    crate::assert_verdict(&robust, Finite, &[]);
     let gamma = verdict!({ a ~ HalfFlat; b ~ HalfFlat; for i in 1..n { y[i] ~ Gamma(a, b); } }
         y: y.iter().map(|y| y.exp()).collect());
     assert_likely(&gamma, Finite);
@@ -92,7 +92,7 @@ fn a_likely_verdict_is_carried_into_the_summary() {
 #[test]
 fn assume_finite_overrides_only_what_is_not_proved() {
     hbm_runtime::hierarchical! {
-        a ~ Normal(5, 1); for i in 1..n { y[i] ~ Poisson(a * t[i]); }
+        a ~ Normal(5, 1); r ~ Gamma(a, 1); for i in 1..n { y[i] ~ Poisson(r * t[i]); }
     }
     let model = |t| Model::new(Data { y: vec![4, 6], t: vec![1.0, t] }).unwrap();
     let settings = Settings::default().draws(100).assume_finite();

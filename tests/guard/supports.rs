@@ -81,7 +81,10 @@ fn arguments_must_be_valid_in_every_row() {
         } y: vec![1, 1], x: vec![5.0, x])
     };
     assert_verdict(&verdict(-1.0), Finite, &[]);
-    assert_verdict(&verdict((-1f64).next_down()), Undecided, &["`y[2]`", "`a + b * x`", "link"]);
+    assert_verdict(&verdict((-1f64).next_down()), Finite, &[]);
+    let never = verdict!({ a ~ Normal(0, 1); for i in 1..n { y[i] ~ Poisson(a * x[i]); } }
+        y: vec![1, 1], x: vec![1.0, -1.0]);
+    assert_verdict(&never, Undecided, &["`a * x`", "link"]);
     let weighted = verdict!({ s ~ LogNormal(0, 1); for i in 1..n { y[i] ~ Normal(0, s * w[i]); } }
         y: vec![1.0, 2.0], w: vec![1.0, -1.0]);
     assert_verdict(&weighted, Zero, &["`y[2]`", "`s * w`"]);
@@ -218,7 +221,7 @@ fn a_mixture_of_probabilities_is_a_probability() {
     assert_verdict(&imperfect_test, Finite, &[]);
     let weight_beyond_one = verdict!({
         p ~ Uniform(0, 2); se ~ Beta(20, 2); sp ~ Beta(50, 1);
-        y ~ Binomial(100, p * se + (1 - sp) * (1 - p));
+        q ~ Beta(p * se + (1 - sp) * (1 - p), 1); y ~ Binomial(100, q);
     } y: 12);
     assert_verdict(&weight_beyond_one, Undecided, &[]);
 }

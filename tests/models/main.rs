@@ -1,1 +1,2 @@
 //! Fits of models that use the whole language. They take long to compile, so `.ci/run` runs them.
+mod guard;

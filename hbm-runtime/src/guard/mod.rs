@@ -6,10 +6,7 @@
 mod analysis;
 mod bounded;
 mod exact;
-mod feasible;
-mod poles;
 mod positive;
-mod search;
 mod theorems;
 mod verdict;
 
@@ -18,7 +15,8 @@ use std::cell::OnceCell;
 use crate::data::Dataset;
 use crate::graph::{Role, VariableId};
 use analysis::{Linear, Ranges};
-pub(crate) use analysis::{ancestry, is_improper, location};
+pub(crate) use analysis::{ancestry, is_improper};
+pub(crate) use bounded::Suspect;
 pub use verdict::{Evidence, Grade, Verdict};
 
 /// Values for some slots of a draw, at which every observation is inside its support.
@@ -77,7 +75,9 @@ pub(crate) fn judge(dataset: &Dataset, probe: impl FnOnce(Verdict) -> Verdict) -
 fn name_row(data: &Dataset, variable: VariableId, row: usize) -> String {
     let (name, statement) = (data.element_name(variable, row), &data.graph().variables[variable]);
     match statement.role {
-        Role::Observed(column, _) if !statement.shape.is_empty() => {
+        Role::Observed(column, _) | Role::ObservedVector(column, _)
+            if !statement.shape.is_empty() =>
+        {
             format!("`{name}` (row {})", data.origin(column, row) + 1)
         }
         _ => format!("`{name}`"),

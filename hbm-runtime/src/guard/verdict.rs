@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Inside;
+use super::{Inside, Suspect};
 
 /// Where the evidence Z = ∫ likelihood × prior lies. A posterior exists only if it is `Finite`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,11 +37,20 @@ pub struct Verdict {
     reason: String,
     assumed: bool,
     pub(crate) inside: Inside,
+    /// If it is undecided although the prior's mass is finite: all that can make it infinite.
+    pub(crate) suspects: Option<Vec<Suspect>>,
 }
 
 impl Verdict {
     pub(crate) fn proved(evidence: Evidence, reason: String) -> Self {
-        Self { evidence, grade: Grade::Proved, reason, assumed: false, inside: Inside::new() }
+        Self {
+            evidence,
+            grade: Grade::Proved,
+            reason,
+            assumed: false,
+            inside: Inside::new(),
+            suspects: None,
+        }
     }
 
     /// Replaces an undecided verdict's conclusion with the probe's.
@@ -56,6 +65,10 @@ impl Verdict {
 
     pub(super) fn starting_at(self, inside: Inside) -> Self {
         Self { inside, ..self }
+    }
+
+    pub(super) fn suspecting(self, suspects: Vec<Suspect>) -> Self {
+        Self { suspects: Some(suspects), ..self }
     }
 
     pub(crate) fn undecided(reason: String) -> Self {

@@ -8,7 +8,8 @@ use std::fmt;
 use self::bridge::Bridge;
 use self::space::Space;
 use crate::diagnostics::Diagnostics;
-use crate::graph::{Role, Variable};
+use crate::distributions::Form;
+use crate::graph::{Family, Law, Role, Scalar, Shape, Variable};
 use crate::guard::is_improper;
 use crate::{Error, Fit};
 
@@ -33,6 +34,32 @@ pub struct LogEvidence {
 impl fmt::Display for LogEvidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.4} ± {:.4}", self.value, self.std_error)
+    }
+}
+
+/// What an observed value says. Likelihoods of different kinds have different units.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Real,
+    Count,
+    /// One of some shares that sum to 1.
+    Share,
+    Above,
+    Below,
+    UpTo(u64),
+}
+
+/// Adding 0 turns −0 into 0.
+fn bits(value: f64) -> u64 {
+    (value + 0.0).to_bits()
+}
+
+/// Whether a continuous law gives 0 a probability.
+fn has_an_atom(family: Family) -> bool {
+    match family.form() {
+        Form::Truncated { base, .. } => has_an_atom(base),
+        Form::Mixture(a, b) => has_an_atom(a) || has_an_atom(b),
+        form => matches!(form, Form::Hurdle(_) | Form::ZeroInflated(_)),
     }
 }
 
@@ -108,18 +135,48 @@ impl Fit {
         }
     }
 
-    /// Every observed value, with whether it is a count. They are sorted, since two models may name
+    /// Every observed value, with what it says. They are sorted, since two models may name
     /// and arrange the same data differently.
-    fn observations(&self) -> Vec<(bool, u64)> {
+    fn observations(&self) -> Vec<(Kind, u64)> {
         let mut observations = Vec::new();
         for variable in self.dataset.graph().variables {
-            if let Role::Observed(column, law) = &variable.role {
-                let values = self.dataset.column(*column).iter();
-                observations
-                    .extend(values.map(|value| (law.family.discrete, (value + 0.0).to_bits())));
-            }
+            let (column, kinds) = match &variable.role {
+                Role::Observed(column, law) => {
+                    (column, self.kinds(variable.shape, law, self.dataset.column(*column)))
+                }
+                Role::ObservedVector(column, Law::Multinomial { .. }) => {
+                    (column, vec![Kind::Count])
+                }
+                Role::ObservedVector(column, Law::Dirichlet { .. }) => (column, vec![Kind::Share]),
+                Role::ObservedVector(column, _) => (column, vec![Kind::Real]),
+                _ => continue,
+            };
+            let values = self.dataset.column(*column).iter().map(|&value| bits(value));
+            observations.extend(kinds.into_iter().cycle().zip(values));
         }
         observations.sort_unstable();
         observations
+    }
+
+    /// What each row's value says, or one kind for them all.
+    fn kinds(&self, shape: Shape, law: &Scalar, y: &[f64]) -> Vec<Kind> {
+        match law.family.form() {
+            Form::RightCensored(_) => vec![Kind::Above],
+            Form::LeftCensored(_) => vec![Kind::Below],
+            Form::IntervalCensored(base) => {
+                let upper = law.arguments[base.domains.len()].node;
+                let ends =
+                    self.dataset.is_known(upper).then(|| self.dataset.evaluate(shape, upper));
+                ends.unwrap_or(vec![f64::NAN])
+                    .into_iter()
+                    .map(|end| Kind::UpTo(bits(end)))
+                    .collect()
+            }
+            _ if law.family.discrete => vec![Kind::Count],
+            _ if has_an_atom(law.family) => {
+                y.iter().map(|&y| if y == 0.0 { Kind::Count } else { Kind::Real }).collect()
+            }
+            _ => vec![Kind::Real],
+        }
     }
 }

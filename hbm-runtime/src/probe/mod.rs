@@ -8,8 +8,8 @@ mod walk;
 use crate::data::Dataset;
 use crate::density::{Density, Hyper};
 use crate::distributions::Uniform;
-use crate::graph::{Role, Variable, VariableId};
-use crate::guard::{ancestry, is_improper, location};
+use crate::graph::{Role, Variable};
+use crate::guard::{Suspect, ancestry, is_improper};
 use crate::plan::Starts;
 use crate::random::Batch;
 use crate::{Evidence, Rewrites, Verdict, stream};
@@ -24,7 +24,7 @@ const SMALL_PLATE: usize = 8;
 
 /// Grades `open`, an undecided verdict on a model whose evidence is known to be positive.
 pub(crate) fn probe(dataset: &Dataset, open: Verdict) -> Verdict {
-    let proper = !dataset.graph().variables.iter().any(is_improper);
+    let proper = open.suspects.is_some();
     let (evidence, finding) = examine(dataset, &open, proper)
         .unwrap_or((Evidence::Undecided, "a numerical probe could not be made".to_owned()));
     let reason = match evidence {
@@ -42,6 +42,9 @@ pub(crate) fn probe(dataset: &Dataset, open: Verdict) -> Verdict {
 }
 
 fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence, String)> {
+    if open.suspects.as_ref().is_some_and(Vec::is_empty) {
+        return Some((Evidence::Finite, "a sample of the rows shows no sign of that".to_owned()));
+    }
     let density = density(dataset, open.inside.is_empty());
     let crowded = density.hyper_dimension() > MOST_FREE;
     // No curvature tells how much room the walls of a Uniform leave for the other coordinates.
@@ -54,9 +57,9 @@ fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence,
     let start = Starts::new(dataset, &density).inside(&open.inside).best(&density, 6, &mut batch);
     let mut walker = Walker::new(dataset, density.clone(), &start.ok()?, free, proper);
 
-    let (suspects, mut unclear) = (suspects(dataset, proper), None);
-    for variable in density.hyper.iter().filter(|own| suspects[own.variable]) {
-        for (coordinate, way) in variable.coordinates.clone().flat_map(|k| [(k, -1.0), (k, 1.0)]) {
+    let mut unclear = None;
+    for variable in &density.hyper {
+        for (coordinate, way) in walks(variable, open.suspects.as_deref()) {
             let limit = || spell_limit(dataset, variable, coordinate, way);
             match walker.walk(coordinate, variable.transform.is_bounded(), way) {
                 Trend::Falls => {}
@@ -102,21 +105,24 @@ fn density(dataset: &Dataset, smooth: bool) -> Density {
     if whitened.block.variables().any(|id| improper[id]) { plain() } else { whitened }
 }
 
-/// Under a proper prior, only what makes a density concentrate can make the evidence infinite.
-fn suspects(dataset: &Dataset, proper: bool) -> Vec<bool> {
-    let graph = dataset.graph();
-    let mut direct: Vec<VariableId> = Vec::new();
-    for variable in graph.variables {
-        if let Role::Observed(_, law) = &variable.role
-            && !law.family.discrete
-        {
-            let others =
-                law.arguments.iter().enumerate().filter(|&(k, _)| Some(k) != location(law));
-            direct
-                .extend(others.flat_map(|(_, argument)| graph.reads(argument)).map(|read| read.0));
-        }
-    }
-    ancestry(graph, |id| !proper || direct.contains(&id))
+/// The coordinates of `variable` that are walked, each with a direction. Where the prior's mass is
+/// finite, only what makes a density concentrate can make the evidence infinite.
+fn walks(variable: &Hyper, suspects: Option<&[Suspect]>) -> Vec<(usize, f64)> {
+    let by_element = variable.slots.len() == variable.coordinates.len();
+    let is_suspect = |&(coordinate, way): &(usize, f64), suspect: &Suspect| {
+        let element = coordinate - variable.coordinates.start;
+        suspect.variable == variable.variable
+            && suspect
+                .element
+                .filter(|_| by_element)
+                .map_or(element < SMALL_PLATE, |own| own == element)
+            && suspect.way.filter(|_| by_element).is_none_or(|own| own == way)
+    };
+    let all = variable.coordinates.clone().flat_map(|k| [(k, -1.0), (k, 1.0)]);
+    all.filter(|walk| {
+        suspects.is_none_or(|all| all.iter().any(|suspect| is_suspect(walk, suspect)))
+    })
+    .collect()
 }
 
 fn spell_limit(dataset: &Dataset, variable: &Hyper, coordinate: usize, way: f64) -> String {

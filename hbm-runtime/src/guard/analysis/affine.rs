@@ -102,12 +102,38 @@ impl Expander<'_> {
             Node::Binary(Binary::Div, a, b) if data.is_known(b) => {
                 self.value(a).times(Factor::Over(b))
             }
-            Node::If(condition, a, b) => {
+            Node::Binary(Binary::Mul, a, b) => {
+                let split = self.partly_known(node, a, b).or_else(|| self.partly_known(node, b, a));
+                split.unwrap_or_else(|| Affine::atom(Atom::Value(node)))
+            }
+            Node::If(condition, a, b) if data.is_known(condition) => {
                 let then = self.value(a).times(Factor::When(condition, true));
                 then.plus(self.value(b).times(Factor::When(condition, false)))
             }
             _ => Affine::atom(Atom::Value(node)),
         }
+    }
+
+    /// `product` is `a` times `b`. If `b` has parameters only under some condition, as an imputed
+    /// covariate has, the product is affine in `a` on the other rows.
+    fn partly_known(&mut self, product: NodeId, a: NodeId, b: NodeId) -> Option<Affine> {
+        let (known, unknown): (Vec<_>, Vec<_>) =
+            self.value(b).terms.into_iter().partition(|term| term.atom == Atom::One);
+        let is_shared = |factor: &&Factor| {
+            matches!(factor, Factor::When(..)) && unknown.iter().all(|t| t.factors.contains(factor))
+        };
+        let &Factor::When(condition, taken) = unknown.first()?.factors.iter().find(is_shared)?
+        else {
+            return None;
+        };
+        let mut rest = Affine::default();
+        for term in known {
+            let mut scaled = term.factors.into_iter().fold(self.value(a), Affine::times);
+            scaled.terms.iter_mut().for_each(|own| own.negative ^= term.negative);
+            rest = rest.plus(scaled);
+        }
+        let whole = Affine::atom(Atom::Value(product)).times(Factor::When(condition, taken));
+        Some(whole.plus(rest.times(Factor::When(condition, !taken))))
     }
 
     fn log(&mut self, node: NodeId) -> Affine {

@@ -33,6 +33,12 @@ impl Unknown {
         (source < data.graph().variables.len()).then_some((source, self.element as usize))
     }
 
+    /// One of `count` copies of this column. Those of the response sort last but one.
+    pub fn copy(self, number: usize, count: usize) -> Option<Self> {
+        let element = self.element.checked_mul(count as u32)?.checked_add(number as u32)?;
+        Some(Self { source: self.source.min(u32::MAX - 1), element, ..self })
+    }
+
     pub fn belongs_to(self, variable: VariableId) -> bool {
         self.source as usize == variable
     }
@@ -174,9 +180,20 @@ impl Design {
         keys
     }
 
+    /// Whether some term reads a wanted column.
+    pub fn has_column(&self, wanted: impl Fn(Unknown) -> bool) -> bool {
+        self.terms.iter().any(|term| (0..term.elements.len()).any(|row| wanted(term.unknown(row))))
+    }
+
     /// The first column that a row has.
     pub fn leading(&self, row: usize) -> Option<Unknown> {
-        self.terms.iter().filter(|term| term.is_present(row)).map(|term| term.unknown(row)).min()
+        self.leading_among(row, |_| true)
+    }
+
+    pub fn leading_among(&self, row: usize, wanted: impl Fn(Unknown) -> bool) -> Option<Unknown> {
+        let columns =
+            self.terms.iter().filter(|term| term.is_present(row)).map(|term| term.unknown(row));
+        columns.filter(|&column| wanted(column)).min()
     }
 
     /// Design − `response` = 0 in one row, where [`Unknown::RESPONSE`] is 1.

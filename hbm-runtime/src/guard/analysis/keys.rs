@@ -77,6 +77,11 @@ impl Keys {
         other.parts.iter().for_each(|part| self.add(part.gather(rows)));
     }
 
+    /// Whether every row has the same key, by the expression's form alone.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
     pub fn number(&mut self, row: usize) -> u32 {
         self.parts.iter().fold(0, |prefix, part| {
             let next = self.numbers.len() as u32 + 1;

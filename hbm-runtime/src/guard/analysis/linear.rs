@@ -4,15 +4,15 @@
 //! a deviation. This change of variables has Jacobian 1, and leaves each observation's location as
 //! a sum of flat coefficients, of independent deviations, and of other terms.
 
-use super::spread::exponents;
+use super::spread::{Part, exponents};
 use super::{
-    Affine, Atom, Design, Echelon, Entries, Factor, Ranges, Reduced, Spread, Unknown, constant,
-    factors, is_improper, is_root, reads, relevant, scattered,
+    Affine, Atom, Design, Echelon, Entries, Factor, Location, Ranges, Reduced, Spread, Unknown,
+    constant, factors, is_improper, is_one_of, is_root, reads, relevant, scattered,
 };
 use crate::distributions::{
-    BinomialLogit, Cauchy, Flat, HalfFlat, LogNormal, Normal, PoissonLog, StudentT,
+    Cauchy, Flat, HalfFlat, Laplace, LogNormal, Logistic, Normal, StudentT,
 };
-use crate::graph::{Law, Node, NodeId, Role, Scalar, Shape, Variable, VariableId};
+use crate::graph::{Law, Node, NodeId, Role, Scalar, Shape, Unary, Variable, VariableId};
 use crate::guard::exact::{Dyadic, Ring};
 
 /// What a parameter's columns stand for.
@@ -23,13 +23,13 @@ pub(in crate::guard) enum Kind {
     HalfFlat,
     /// Normal deviations, with this sd.
     Normal(Spread),
-    /// Cauchy or Student-t deviations of a known shape and scale.
+    /// Deviations of a known shape and scale, whose density is at least a multiple of a Normal one.
     Heavy,
     /// Anything else. Its prior reads no flat coefficient and no deviation.
     Other,
 }
 
-/// An observation with a location, or a logit or log link.
+/// An observation with a location, or a count with a link.
 pub(in crate::guard) struct Statement<'a> {
     pub id: VariableId,
     pub law: &'static Scalar,
@@ -37,6 +37,20 @@ pub(in crate::guard) struct Statement<'a> {
     pub design: Design,
     /// The scale of its noise, if it has one of that form.
     pub noise: Option<Spread>,
+}
+
+impl Statement<'_> {
+    /// The function of y that its location is compared with, if that is not y itself.
+    pub fn link(&self) -> Option<Unary> {
+        self.law.family.is::<LogNormal>().then_some(Unary::Ln)
+    }
+}
+
+/// Normal vectors that are used only linearly, and all have one vector of sds.
+pub(in crate::guard) struct Correlated {
+    pub id: VariableId,
+    pub sd: VariableId,
+    pub correlation: VariableId,
 }
 
 /// A position in [`Linear::statements`], and a row of that statement.
@@ -55,9 +69,12 @@ pub(in crate::guard) struct Linear<'a> {
     pub statements: Vec<Statement<'a>>,
     /// The observations that have no location.
     pub others: Vec<VariableId>,
+    pub correlated: Vec<Correlated>,
     /// The rest are by variable.
     pub kinds: Vec<Kind>,
     pub scalings: Vec<Option<Scaling>>,
+    /// The scale of deviations that are not Normal, whose density is at most its reciprocal.
+    pub widths: Vec<Option<Spread>>,
     /// Whether it is read other than as a coefficient, in a [`Spread`], or in its own `factor`.
     pub tangled: Vec<bool>,
     uses: Vec<Uses>,
@@ -70,28 +87,19 @@ struct Uses {
     multipliers: Vec<Vec<NodeId>>,
 }
 
-/// The position of the argument that a law is shifted by.
-pub(crate) fn location(law: &Scalar) -> Option<usize> {
-    let family = &law.family;
-    if family.is::<Normal>() || family.is::<LogNormal>() || family.is::<Cauchy>() {
-        Some(0)
-    } else {
-        let second = family.is::<BinomialLogit>() || family.is::<PoissonLog>();
-        (second || family.is::<StudentT>()).then_some(1)
-    }
-}
-
 impl<'a> Linear<'a> {
     /// None if a standard Normal is multiplied by different scales, or is also used nonlinearly.
     pub fn of(ranges: &'a Ranges<'a>) -> Option<Self> {
         let graph = ranges.data.graph();
-        let (count, relevant) = (graph.variables.len(), relevant(graph));
+        let (count, relevant) = (graph.variables.len(), relevant(ranges.data));
         let mut linear = Self {
             ranges,
             statements: Vec::new(),
             others: Vec::new(),
+            correlated: Vec::new(),
             kinds: vec![Kind::Other; count],
             scalings: vec![None; count],
+            widths: vec![None; count],
             tangled: vec![false; count],
             uses: vec![Uses::default(); count],
         };
@@ -99,11 +107,14 @@ impl<'a> Linear<'a> {
         for id in (0..count).rev().filter(|&id| relevant[id]) {
             let variable = &graph.variables[id];
             match &variable.role {
+                _ if ranges.data.rows(variable.shape) == 0 => {}
+                Role::ObservedVector(..) => linear.observe_other(id),
                 Role::Observed(column, law) => linear.observe(id, law, ranges.data.column(*column)),
                 Role::Factor(term) => {
                     reads(graph, term.node).for_each(|read| linear.uses[read].nonlinear = true);
                 }
-                _ => linear.kinds[id] = linear.classify(id, variable)?,
+                Role::Latent(_) => linear.kinds[id] = linear.classify(id, variable)?,
+                Role::Predicted(_) | Role::Derived(_) => {}
             }
         }
         linear.statements.reverse();
@@ -112,15 +123,19 @@ impl<'a> Linear<'a> {
 
     fn observe(&mut self, id: VariableId, law: &'static Scalar, y: &'a [f64]) {
         let (data, shape) = (self.ranges.data, self.ranges.data.graph().variables[id].shape);
-        let Some(at) = location(law) else {
-            law.arguments.iter().for_each(|argument| self.tangle(argument.node));
-            return self.others.push(id);
-        };
+        let Some(Location { at, scale }) = Location::of(law) else { return self.observe_other(id) };
         let form = self.form(law.arguments[at].node);
         let design = Design::among(data, shape, &form, self.statements.len());
-        law.arguments[..at].iter().for_each(|argument| self.tangle(argument.node));
-        let noise = law.arguments.get(at + 1).and_then(|scale| self.spread(shape, &[scale.node]));
+        let rest = (0..law.arguments.len()).filter(|&k| k != at && Some(k) != scale);
+        rest.for_each(|k| self.tangle(law.arguments[k].node));
+        let noise = scale.and_then(|k| self.spread(shape, &[law.arguments[k].node]));
         self.statements.push(Statement { id, law, y, design, noise });
+    }
+
+    fn observe_other(&mut self, id: VariableId) {
+        let formulas = self.ranges.data.graph().variables[id].formulas();
+        formulas.iter().for_each(|formula| self.tangle(formula.node));
+        self.others.push(id);
     }
 
     fn classify(&mut self, id: VariableId, variable: &Variable) -> Option<Kind> {
@@ -138,10 +153,19 @@ impl<'a> Linear<'a> {
             Role::Latent(Law::Scalar(law)) if law.family.is::<HalfFlat>() => {
                 return Some(Kind::HalfFlat);
             }
-            Role::Latent(Law::Scalar(law)) if !law.family.is::<LogNormal>() => {
-                (Some(law.family), location(law))
+            Role::Latent(Law::Scalar(law)) => {
+                (Some(law.family), Location::of_shift(law).map(|location| location.at))
             }
-            Role::Latent(Law::MvNormal { .. }) => (None, Some(0)),
+            Role::Latent(Law::MvStudentT { .. }) => (None, Some(1)),
+            Role::Latent(Law::MvNormal { sd, correlation, .. }) => {
+                let sd = self.sds_along_a_vector(variable.shape, sd.node);
+                self.correlated.extend(sd.map(|sd| Correlated {
+                    id,
+                    sd,
+                    correlation: *correlation,
+                }));
+                (None, Some(0))
+            }
             _ => (None, None),
         };
         if let Some(at) = at {
@@ -155,7 +179,24 @@ impl<'a> Linear<'a> {
         let rest: Vec<_> = (0..formulas.len()).filter(|&k| Some(k) != at).collect();
         rest.iter().for_each(|&k| self.tangle(formulas[k].node));
         let fixed = rest.iter().all(|&k| data.is_known(formulas[k].node));
-        Some(if fixed && family.and(at).is_some() { Kind::Heavy } else { Kind::Other })
+        let shift =
+            variable.scalar_law().and_then(Location::of_shift).filter(|_| !nonlinear && !fixed);
+        if let Some(k) = shift.and_then(|shift| shift.scale) {
+            self.widths[id] = self.spread(variable.shape, &[formulas[k].node]);
+        }
+        let heavy = family.is_some_and(|f| is_one_of!(f, Cauchy, StudentT, Laplace, Logistic));
+        Some(if fixed && heavy { Kind::Heavy } else { Kind::Other })
+    }
+
+    /// The parameter, if each element of a vector has a power of its own element of one as its sd.
+    fn sds_along_a_vector(&mut self, shape: Shape, node: NodeId) -> Option<VariableId> {
+        let data = self.ranges.data;
+        let length = data.rows(&shape[shape.len() - 1..]);
+        let [Part { read: Some((id, elements)), .. }] = &self.spread(shape, &[node])?.0[..] else {
+            return None;
+        };
+        let in_turn = (0..data.rows(shape)).all(|row| elements[row] as usize == row % length);
+        (in_turn && data.slots(*id).len() == length).then_some(*id)
     }
 
     fn tangle(&mut self, node: NodeId) {
@@ -233,6 +274,7 @@ impl<'a> Linear<'a> {
         let graph = self.ranges.data.graph();
         let scale = |id: VariableId| self.scalings[id].is_some();
         graph.variables.iter().enumerate().all(|(id, variable)| match &variable.role {
+            _ if self.ranges.data.rows(variable.shape) == 0 => true,
             Role::Factor(term) => reads(graph, term.node).all(scale),
             _ => {
                 !is_improper(variable)
@@ -251,6 +293,12 @@ impl<'a> Linear<'a> {
     /// Whether a column is flat on the whole line or on half of it.
     pub fn is_flat(&self, column: Unknown) -> bool {
         matches!(self.kind(column).0, Kind::Flat | Kind::HalfFlat)
+    }
+
+    /// Whether the flat priors allow any distance in this direction.
+    pub fn can_go_on(&self, direction: &Entries<Dyadic>) -> bool {
+        let is_whole = |column| matches!(self.kind(column).0, Kind::Flat);
+        direction.iter().all(|(column, step)| step.is_positive() || is_whole(*column))
     }
 
     /// Those columns in order, whether or not a row has them.

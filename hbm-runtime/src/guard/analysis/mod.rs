@@ -4,6 +4,7 @@ mod affine;
 mod design;
 mod echelon;
 mod keys;
+mod laws;
 mod linear;
 mod moments;
 mod orders;
@@ -16,15 +17,19 @@ pub(super) use affine::{Affine, Atom, Factor};
 pub(super) use design::{Design, Unknown};
 pub(super) use echelon::{Echelon, Entries, Reduced, dot};
 pub(super) use keys::Keys;
-pub(crate) use linear::location;
-pub(super) use linear::{Kind, Linear, Row};
+pub(crate) use laws::is_improper;
+pub(super) use laws::{
+    Location, fills_its_support, gives_a_probability, has_trials, is_observed, is_one_of,
+    is_probability, law_name, part,
+};
+pub(super) use linear::{Correlated, Kind, Linear, Row, Statement};
 pub(super) use moments::{Moments, prior_exponents};
 pub(super) use orders::{Cone, Order, Stop, steep};
 pub(super) use ranges::{Detail, Ranges};
 pub(super) use spread::{Scale, Spread};
 
 use crate::data::Dataset;
-use crate::graph::{Binary, Graph, Law, Node, NodeId, PlateId, Role, Variable, VariableId};
+use crate::graph::{Binary, Graph, Node, NodeId, PlateId, Variable, VariableId};
 
 /// A value for each row of a statement. A single value stands for every row.
 #[derive(Clone, Debug)]
@@ -39,6 +44,12 @@ impl<T> Index<usize> for ByRow<T> {
 }
 
 impl<T: Copy> ByRow<T> {
+    /// A statement with no rows gets one value, since a branch that is never taken may read it.
+    fn or(mut values: Vec<T>, spare: T) -> Self {
+        values.extend(values.is_empty().then_some(spare));
+        Self(values)
+    }
+
     pub fn one(value: T) -> Self {
         Self(vec![value])
     }
@@ -64,7 +75,7 @@ impl<T: Copy> ByRow<T> {
 
 /// A parameter-free node's values.
 pub(super) fn known(data: &Dataset, shape: &[PlateId], node: NodeId) -> ByRow<f64> {
-    ByRow(data.evaluate_compact(shape, node).into_owned())
+    ByRow::or(data.evaluate_compact(shape, node).into_owned(), 1.0)
 }
 
 /// If `node` reads a parameter, that parameter and the element of it that each row reads.
@@ -76,7 +87,8 @@ pub(super) fn elements(
     let Node::Latent(variable, indices) = data.graph().nodes[node] else { return None };
     let same = indices.iter().all(|index| matches!(index, crate::graph::Index::At(_)));
     let shape = if same { &[] } else { shape };
-    Some((variable, ByRow(data.select(shape, data.graph().variables[variable].shape, indices))))
+    let target = data.graph().variables[variable].shape;
+    Some((variable, ByRow::or(data.select(shape, target, indices), 0)))
 }
 
 /// `root` and the nodes that it is computed from, operands first, without looking inside those that
@@ -114,6 +126,12 @@ pub(super) fn factors(data: &Dataset, root: NodeId) -> Vec<NodeId> {
     done
 }
 
+/// What `factor` is multiplied by, if `product` has parameters and is such a product.
+fn cofactor(data: &Dataset, product: NodeId, factor: NodeId) -> Option<NodeId> {
+    let Node::Binary(Binary::Mul, a, b) = data.graph().nodes[product] else { return None };
+    (!data.is_known(product) && [a, b].contains(&factor)).then(|| a + b - factor)
+}
+
 /// Which statements are `wanted`, or are read by one that is, however indirectly.
 pub(crate) fn ancestry(graph: &Graph, wanted: impl Fn(VariableId) -> bool) -> Vec<bool> {
     let mut marked: Vec<_> = (0..graph.variables.len()).map(wanted).collect();
@@ -127,18 +145,11 @@ pub(crate) fn ancestry(graph: &Graph, wanted: impl Fn(VariableId) -> bool) -> Ve
 }
 
 /// The statements that the evidence depends on. The rest integrate to 1, whatever they read.
-pub(super) fn relevant(graph: &Graph) -> Vec<bool> {
-    ancestry(graph, |id| {
-        matches!(graph.variables[id].role, Role::Observed(..)) || is_improper(&graph.variables[id])
-    })
-}
-
-/// Whether a statement is an improper prior or a `factor`.
-pub(crate) fn is_improper(variable: &Variable) -> bool {
-    match &variable.role {
-        Role::Latent(Law::Scalar(law)) => !law.family.proper,
-        role => matches!(role, Role::Factor(_)),
-    }
+pub(super) fn relevant(data: &Dataset) -> Vec<bool> {
+    let variables = data.graph().variables;
+    let has_rows = |id: usize| data.rows(variables[id].shape) > 0;
+    let counts = |id| (is_observed(&variables[id]) || is_improper(&variables[id])) && has_rows(id);
+    ancestry(data.graph(), counts)
 }
 
 /// Whether a statement is univariate, with arguments that are free of parameters.

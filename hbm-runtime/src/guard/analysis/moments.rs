@@ -125,6 +125,9 @@ impl<'a> Moments<'a> {
                     || self.attempt(|moments| follow(moments, b, exponent))
                     || (follow(self, a, half) && follow(self, b, half))
             }
+            Node::If(condition, a, b) if !data.is_known(condition) => {
+                follow(self, a, exponent) && follow(self, b, exponent)
+            }
             Node::If(condition, a, b) => {
                 let condition = known(data, shape, condition);
                 let (then, otherwise): (Vec<_>, Vec<_>) =

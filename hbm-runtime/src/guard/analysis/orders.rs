@@ -6,7 +6,7 @@
 
 use std::ops::{Add, Neg, Sub};
 
-use super::{Affine, Atom, Factor, Ranges, constant, is_root, prior_exponents, reads};
+use super::{Affine, Atom, Factor, Ranges, cofactor, constant, is_root, prior_exponents, reads};
 use crate::distributions::{Beta, Flat, Normal, Power, Uniform};
 use crate::graph::{Binary, Node, NodeId, Role, Shape, Unary, VariableId};
 use crate::guard::exact::{Dyadic, Ring};
@@ -229,6 +229,9 @@ impl<'a> Cone<'a> {
             }
             Node::Binary(Binary::Sub, a, b) if constant(data, shape, a) == Some(1.0) => {
                 self.complement(shape, b)
+            }
+            Node::Binary(Binary::Sub, a, b) if let Some(share) = cofactor(data, b, a) => {
+                Ok(of(a)? + self.complement(shape, share)?)
             }
             _ => Err(Stop::Unknown),
         }

@@ -1,10 +1,10 @@
 //! Intervals for every expression, propagated from the supports of the priors.
 
 use super::affine::Factor;
-use super::{Affine, Atom, ByRow, elements, known, skeleton};
-use crate::End;
+use super::{Affine, Atom, ByRow, cofactor, elements, known, skeleton};
 use crate::data::Dataset;
-use crate::graph::{Binary, Law, Node, NodeId, PlateId, Role, Scalar, Variable, VariableId};
+use crate::distributions::Limit;
+use crate::graph::{Binary, Field, Law, Node, NodeId, PlateId, Role, Scalar, Variable, VariableId};
 use crate::guard::exact::Interval;
 
 /// The data, and where each parameter lies.
@@ -37,47 +37,58 @@ impl<'a> Ranges<'a> {
     }
 
     fn of_variable(&self, variable: &Variable) -> ByRow<Interval> {
-        match &variable.role {
-            Role::Latent(Law::Scalar(law)) => {
-                let [lower, upper] = self.ends(variable.shape, law, Detail::Rows);
+        let (Role::Latent(law), shape) = (&variable.role, variable.shape) else {
+            return ByRow(Vec::new());
+        };
+        let line = Interval::continuous(f64::NEG_INFINITY, f64::INFINITY);
+        let length = || self.data.rows(&shape[shape.len() - 1..]);
+        match law {
+            Law::Scalar(law) | Law::Ordered(law) => {
+                let [lower, upper] = self.ends(shape, law, Detail::Rows);
                 // `max` and `min` turn an end that may be undefined into no end.
                 lower.zip(&upper, |lower, upper| {
-                    Interval::continuous(
-                        lower.lower.at.max(f64::NEG_INFINITY),
-                        upper.upper.at.min(f64::INFINITY),
-                    )
+                    let (lower, upper) = (lower.lower.at, upper.upper.at);
+                    let (lower, upper) = (lower.max(f64::NEG_INFINITY), upper.min(f64::INFINITY));
+                    let range =
+                        if law.family.discrete { Interval::counts } else { Interval::continuous };
+                    range(lower, upper)
                 })
             }
-            Role::Latent(Law::MvNormal { .. }) => {
-                ByRow::one(Interval::continuous(f64::NEG_INFINITY, f64::INFINITY))
+            Law::Field { field: Field::SumToZero, .. } if length() == 1 => {
+                ByRow::one(Interval::point(0.0))
             }
-            Role::Latent(Law::Lkj { .. }) => {
-                let size = self.data.rows(&variable.shape[..1]);
-                let entry = |at| {
-                    if at % (size + 1) == 0 {
-                        Interval::point(1.0)
-                    } else {
-                        Interval::continuous(-1.0, 1.0)
-                    }
+            Law::MvNormal { .. } | Law::MvStudentT { .. } | Law::Field { .. } => ByRow::one(line),
+            Law::Dirichlet { .. } if length() == 1 => ByRow::one(Interval::point(1.0)),
+            Law::Dirichlet { .. } => ByRow::one(Interval::continuous(0.0, 1.0)),
+            Law::Multinomial { .. } => ByRow::one(Interval::counts(0.0, f64::INFINITY)),
+            Law::Lkj { .. } => {
+                let entry = |at: usize| match at % (length() + 1) {
+                    0 => Interval::point(1.0),
+                    _ => Interval::continuous(-1.0, 1.0),
                 };
-                ByRow((0..size * size).map(entry).collect())
+                ByRow((0..length().pow(2)).map(entry).collect())
             }
-            _ => ByRow(Vec::new()),
         }
     }
 
     /// The lower and upper end of a distribution's support.
     pub fn ends(&self, shape: &[PlateId], law: &Scalar, detail: Detail) -> [ByRow<Interval>; 2] {
-        let support = law.family.support;
-        [(support.lower, f64::NEG_INFINITY), (support.upper, f64::INFINITY)].map(|(end, none)| {
-            match end {
-                End::Unbounded => ByRow::one(Interval::continuous(none, none)),
-                End::At(end) if end.is_infinite() => ByRow::one(Interval::continuous(end, end)),
-                End::At(end) => ByRow::one(Interval::point(end)),
-                End::Tightest(_) => ByRow::one(Interval::UNDEFINED),
-                End::Argument(k) => self.of(shape, law.arguments[k].node, detail),
-            }
+        let [lower, upper] = law.family.support.limits();
+        [(lower, Binary::Max), (upper, Binary::Min)].map(|(limit, tightest)| {
+            let fixed = limit.fixed.is_finite().then(|| ByRow::one(Interval::point(limit.fixed)));
+            let moving = limit.arguments().map(|k| self.of(shape, law.arguments[k].node, detail));
+            let end = fixed
+                .into_iter()
+                .chain(moving)
+                .reduce(|a, b| a.zip(&b, |a, b| a.binary(tightest, b)));
+            end.unwrap_or_else(|| ByRow::one(Interval::continuous(limit.fixed, limit.fixed)))
         })
+    }
+
+    /// Whether each end depends on parameters.
+    pub fn moving_ends(&self, law: &Scalar) -> [bool; 2] {
+        let moves = |k: usize| !self.data.is_known(law.arguments[k].node);
+        law.family.support.limits().map(|limit| limit.arguments().any(moves))
     }
 
     /// Where a node lies. One that is free of parameters is always given by row.
@@ -106,8 +117,10 @@ impl<'a> Ranges<'a> {
     ) -> ByRow<Interval> {
         if self.data.is_known(node) {
             return match detail {
-                Detail::Hull => ByRow::one(extent(&self.data.evaluate_compact(shape, node))),
-                Detail::Rows => self.of(shape, node, detail),
+                Detail::Hull if self.data.rows(shape) > 0 => {
+                    ByRow::one(extent(&self.data.evaluate_compact(shape, node)))
+                }
+                _ => self.of(shape, node, detail),
             };
         }
         match self.data.graph().nodes[node] {
@@ -117,6 +130,20 @@ impl<'a> Ranges<'a> {
             },
             Node::Unary(op, a) => done[a].map(|a| a.unary(op)),
             Node::Binary(Binary::Mul, a, b) if a == b => done[a].map(Interval::square),
+            Node::Binary(Binary::Div, a, b) if let Some(others) = self.other_terms(a, b) => {
+                let rest = others.iter().map(|&other| done[other].clone());
+                let rest = rest
+                    .reduce(|a, b| a.zip(&b, |a, b| a + b))
+                    .unwrap_or_else(|| ByRow::one(Interval::point(0.0)));
+                let shares = done[a].zip(&rest, Interval::share);
+                done[a]
+                    .zip(&done[b], |a, b| a / b)
+                    .zip(&shares, |plain, share| share.map_or(plain, |share| plain.within(share)))
+            }
+            Node::Binary(Binary::Sub, a, b) if let Some(share) = cofactor(self.data, b, a) => {
+                let kept = done[a].zip(&done[share], |a, share| a * (Interval::point(1.0) - share));
+                done[a].zip(&done[b], |a, b| a - b).zip(&kept, Interval::within)
+            }
             Node::Binary(op, a, b) => {
                 let plain = done[a].zip(&done[b], |a, b| a.binary(op, b));
                 let Some([weight, first, second]) = self.mixture(node) else { return plain };
@@ -135,8 +162,34 @@ impl<'a> Ranges<'a> {
                     _ => a.hull(b),
                 })
             }
-            _ => ByRow::one(Interval::UNDEFINED),
+            Node::Call(function, arguments) => {
+                let rows = arguments.iter().map(|&a| done[a].len()).max().unwrap_or(1);
+                let of_row = |row: usize| arguments.iter().map(move |&a| done[a][row]);
+                ByRow((0..rows).map(|row| Interval::call(function.value, of_row(row))).collect())
+            }
+            Node::Constant(_)
+            | Node::Column(..)
+            | Node::Size(..)
+            | Node::Number(..)
+            | Node::Sum(..) => ByRow::one(Interval::UNDEFINED),
         }
+    }
+
+    /// The other terms of the sum `total`, if `term` is one of them.
+    fn other_terms(&self, term: NodeId, total: NodeId) -> Option<Vec<NodeId>> {
+        let (mut terms, mut pending) = (Vec::new(), vec![total]);
+        while let Some(node) = pending.pop() {
+            match self.data.graph().nodes[node] {
+                Node::Binary(Binary::Add, a, b)
+                    if node != term && !self.data.is_known(node) && terms.len() < 256 =>
+                {
+                    pending.extend([a, b])
+                }
+                _ => terms.push(node),
+            }
+        }
+        terms.swap_remove(terms.iter().position(|&node| node == term)?);
+        Some(terms)
     }
 
     /// w, a and b, if `node` is w a + (1 − w) b for an unknown w. That lies between a and b, which
@@ -162,8 +215,11 @@ impl<'a> Ranges<'a> {
 
     /// Where the upper end of a support minus its lower end lies, once common terms have cancelled.
     pub fn width(&self, shape: &[PlateId], law: &Scalar, detail: Detail) -> ByRow<Interval> {
-        let support = law.family.support;
-        let (End::Argument(lower), End::Argument(upper)) = (support.lower, support.upper) else {
+        let only = |limit: Limit| {
+            let mut all = limit.arguments();
+            all.next().filter(|_| all.next().is_none() && limit.fixed.is_infinite())
+        };
+        let [Some(lower), Some(upper)] = law.family.support.limits().map(only) else {
             let [lower, upper] = self.ends(shape, law, detail);
             return upper.zip(&lower, |upper, lower| upper - lower);
         };

@@ -1,16 +1,26 @@
 //! Rules that integrate parameters out of a location, which smooths the spike at an exact fit.
 
-use super::peak::{Centre, Link};
+use rustc_hash::FxHashMap;
+
+use super::Ledger;
+use super::component::Component;
+use super::peak::{Centre, Link, Peak};
 use super::spike::{Class, Spike, discount};
 use super::witness::Witnesses;
-use crate::distributions::{Cauchy, Normal, StudentT};
-use crate::graph::{Formula, Law, Node, NodeId, Role, Shape, Variable, VariableId};
+use crate::distributions::Form;
+use crate::distributions::Normal;
+use crate::graph::{Law, Node, NodeId, Role, Shape, Variable, VariableId};
 use crate::guard::analysis::{
-    Affine, Atom, ByRow, Design, Echelon, Keys, Moments, Ranges, Reduced, Unknown,
+    Affine, Atom, ByRow, Design, Echelon, Keys, Location, Moments, Ranges, Reduced, is_root, part,
+    reads,
 };
 use crate::guard::exact::{Interval, Residue};
 
-/// A location, and the parameters that the model uses only as its linear coefficients.
+/// The rows of each class that show whether absorbing can succeed.
+const FIRST_ROWS: usize = 64;
+
+/// A location, and the parameters that the model uses only as linear coefficients of it, or of the
+/// locations of the same mixture.
 struct Linear {
     design: Design,
     link: Link,
@@ -20,60 +30,95 @@ struct Linear {
 impl Linear {
     fn of(spike: &Spike) -> Option<Self> {
         let Centre::Location(location, link) = spike.peak.centre else { return None };
-        let (data, graph) = (spike.ranges.data, spike.ranges.data.graph());
-        let form = Affine::of(data, location);
-        let statements = graph.variables.iter().filter(|v| !matches!(v.role, Role::Derived(_)));
+        let (data, graph) = (spike.part.ranges.data, spike.part.ranges.data.graph());
+        let counts = |v: &&Variable| {
+            !matches!(v.role, Role::Derived(_) | Role::Predicted(_)) && data.rows(v.shape) > 0
+        };
+        let statements = graph.variables.iter().filter(counts);
         let mut entangled: Vec<_> =
             statements.flat_map(Variable::formulas).map(|f| f.node).collect();
-        entangled.swap_remove(entangled.iter().position(|&node| node == location)?);
-        entangled.extend(form.terms.iter().filter_map(|term| match term.atom {
-            Atom::Value(node) if !matches!(graph.nodes[node], Node::Latent(..)) => Some(node),
-            _ => None,
-        }));
-        let design = Design::new(data, spike.shape, &form);
+        let centre =
+            |part: &Component| match Peak::of(part.ranges, part.shape, &part.law, part.y)?.centre {
+                Centre::Location(node, _) => Some(node),
+                _ => None,
+            };
+        for location in spike.siblings.iter().filter_map(centre) {
+            entangled.swap_remove(entangled.iter().position(|&node| node == location)?);
+            entangled.extend(Affine::of(data, location).terms.iter().filter_map(|term| {
+                match term.atom {
+                    Atom::Value(node) if !matches!(graph.nodes[node], Node::Latent(..)) => {
+                        Some(node)
+                    }
+                    _ => None,
+                }
+            }));
+        }
+        let design = Design::new(data, spike.part.shape, &Affine::of(data, location));
         let mut coefficients: Vec<_> =
             design.terms.iter().filter_map(|term| Some(term.read?.0)).collect();
         coefficients.sort_unstable();
         coefficients.dedup();
-        for node in entangled.into_iter().flat_map(|root| graph.subtree(root)) {
-            coefficients.retain(
-                |&kept| !matches!(graph.nodes[node], Node::Latent(read, _) if read == kept),
-            );
-        }
+        let used: Vec<_> = entangled.into_iter().flat_map(|root| reads(graph, root)).collect();
+        coefficients.retain(|kept| !used.contains(kept) && !data.slots(*kept).is_empty());
         Some(Self { design, link, coefficients })
     }
 }
 
-/// If r rows are independent in coefficients that have bounded prior densities, integrating over r
-/// of those bounds the r densities. The other rows each leave a power of κ.
-pub(super) fn absorbing_coefficients(spike: &mut Spike, moments: &mut Moments) -> bool {
+/// Of the rows that share a centre, only those with one value of y can be near it. If r centres are
+/// independent in coefficients that have bounded prior densities, integrating over r of those bounds
+/// one such row of each. The other such rows each leave a power of κ.
+pub(super) fn absorbing_coefficients(spike: &mut Spike, ledger: &mut Ledger) -> bool {
     let Some(Linear { design, mut coefficients, .. }) = Linear::of(spike) else { return false };
-    coefficients.retain(|&variable| has_bounded_density(spike.ranges, variable));
-    let smooth = |column: Unknown| coefficients.iter().any(|&variable| column.belongs_to(variable));
-    let mut echelon = Echelon::new(spike.y.len());
-    let mut is_left = |&&row: &&u32| {
-        let mut entries = design.equation::<Residue>(row as usize, 0.0).entries;
-        entries.retain(|&(column, _)| smooth(column));
-        !matches!(echelon.push(row, entries), Reduced::Independent)
+    coefficients.retain(|&variable| has_bounded_density(spike.part.ranges, variable));
+    let (mut keys, y) = (design.keys(), spike.part.y);
+    let mut left = |rows: &[u32], absorbed: &mut Echelon| {
+        let (mut counts, mut modes, mut left) = (FxHashMap::default(), FxHashMap::default(), 0);
+        for &row in rows {
+            let centre = keys.number(row as usize);
+            // Adding 0 turns −0 into 0.
+            let count = counts.entry((centre, (y[row as usize] + 0.0).to_bits())).or_insert(0);
+            let mode = modes.entry(centre).or_insert(0);
+            *count += 1;
+            if *count > *mode {
+                *mode = *count;
+                let mut entries = design.equation::<Residue>(row as usize, 0.0).entries;
+                entries.retain(|(column, _)| coefficients.iter().any(|&id| column.belongs_to(id)));
+                left += u32::from(
+                    *mode > 1 || !matches!(absorbed.push(row, entries), Reduced::Independent),
+                );
+            }
+        }
+        f64::from(left)
     };
-    let left = |class: &Class| class.rows.iter().filter(&mut is_left).count() as f64;
-    spike.charge(moments, spike.classes.iter().map(left))
+    let (classes, mut spare) = (spike.classes.iter(), Echelon::new(y.len()));
+    let first = classes
+        .clone()
+        .map(|class| left(&class.rows[..class.rows.len().min(FIRST_ROWS)], &mut spare));
+    spike.charge(&mut ledger.moments.clone(), first)
+        && spike.charge(
+            &mut ledger.moments,
+            classes.map(|class| left(&class.rows, &mut ledger.absorbed)),
+        )
 }
 
+/// Whether its elements' joint density is bounded, whatever its parents are.
 pub(super) fn has_bounded_density(ranges: &Ranges, variable: VariableId) -> bool {
     let variable = &ranges.data.graph().variables[variable];
-    variable.scalar_law().is_some_and(|law| {
-        let wide = |scale: &Formula| ranges.hull(variable.shape, scale.node).power_is_bounded(-1.0);
-        (law.family.is::<Normal>() || law.family.is::<Cauchy>() || law.family.is::<StudentT>())
-            && law.arguments.last().is_some_and(wide)
-    })
+    let Role::Latent(Law::Scalar(law) | Law::Ordered(law)) = &variable.role else { return false };
+    let base = match law.family.form() {
+        Form::Truncated { base, .. } if is_root(ranges.data, variable) => base,
+        _ => law.family,
+    };
+    let scale = Location::of_shift(&part(law, base, 0)).and_then(|location| location.scale);
+    scale.is_some_and(|k| ranges.hull(variable.shape, law.arguments[k].node).power_is_bounded(-1.0))
 }
 
 /// A Normal effect that only one row reads integrates out. Its prior mean joins that row's location,
 /// and its sd joins the row's scale, so a spike needs all of the scales to vanish together.
-pub(super) fn private_effects(spike: &mut Spike, moments: &mut Moments) -> bool {
-    let Some(Linear { mut design, link, coefficients }) = Linear::of(spike) else { return false };
-    let data = spike.ranges.data;
+pub(super) fn private_effects(spike: &mut Spike, ledger: &mut Ledger) -> bool {
+    let linear = (!spike.part.mixed && !spike.part.truncated).then(|| Linear::of(spike)).flatten();
+    let Some(Linear { mut design, link, coefficients }) = linear else { return false };
+    let data = spike.part.ranges.data;
     let rows: Vec<u32> =
         spike.classes.iter().flat_map(|class| class.rows.iter().copied()).collect();
     let private = |&variable: &VariableId| Effect::private(spike, &design, variable, &rows);
@@ -81,11 +126,11 @@ pub(super) fn private_effects(spike: &mut Spike, moments: &mut Moments) -> bool 
     if effects.is_empty() {
         return false;
     }
-    let mut keys = Keys::up_to_a_factor(data, spike.shape, spike.peak.node);
+    let mut keys = Keys::up_to_a_factor(data, spike.part.shape, spike.peak.node);
     let noise = Scale {
-        shape: spike.shape,
+        shape: spike.part.shape,
         node: spike.peak.node,
-        rows: (0..spike.y.len() as u32).map(Some).collect(),
+        rows: (0..spike.part.y.len() as u32).map(Some).collect(),
     };
     let mut scales = vec![noise];
     scales.extend(effects.iter().filter_map(|effect| effect.join(spike, &design, &mut keys)));
@@ -93,10 +138,10 @@ pub(super) fn private_effects(spike: &mut Spike, moments: &mut Moments) -> bool 
         design.substitute(data, effect.variable, &Affine::of(data, effect.mean));
     }
     let mut classes = keys.partition(rows).into_iter().map(Class::new).collect();
-    let mut witnesses = Witnesses::new(&design, spike.y, link);
+    let mut witnesses = Witnesses::new(&design, spike.part.y, link);
     discount(&mut classes, spike.peak.decay, |rows, enough| witnesses.misses(rows, enough));
-    weightings(scales.len(), spike.y.len())
-        .any(|weights| moments.attempt(|m| share(m, &scales, &weights, &classes)))
+    weightings(scales.len(), spike.part.y.len())
+        .any(|weights| ledger.moments.attempt(|m| share(m, &scales, &weights, &classes)))
 }
 
 /// A Normal variable, or a Normal vector, no element of which is shared between rows.
@@ -118,7 +163,7 @@ struct Scale {
 
 impl Effect {
     fn private(spike: &Spike, design: &Design, variable: VariableId, rows: &[u32]) -> Option<Self> {
-        let (data, graph) = (spike.ranges.data, spike.ranges.data.graph());
+        let (data, graph) = (spike.part.ranges.data, spike.part.ranges.data.graph());
         let shape = graph.variables[variable].shape;
         let (mean, sd, length) = match &graph.variables[variable].role {
             Role::Latent(Law::Scalar(law)) if law.family.is::<Normal>() => {
@@ -147,7 +192,7 @@ impl Effect {
     /// Makes rows with one key have variances from this effect in a fixed ratio. Returns its sd, if
     /// that bounds the variance from below: it does not where several terms could cancel.
     fn join(&self, spike: &Spike, design: &Design, keys: &mut Keys) -> Option<Scale> {
-        let (data, rows) = (spike.ranges.data, spike.y.len());
+        let (data, rows) = (spike.part.ranges.data, spike.part.y.len());
         let shape = data.graph().variables[self.variable].shape;
         let terms: Vec<_> = design.terms.iter().filter(|term| term.reads(self.variable)).collect();
         if let [term] = terms[..] {

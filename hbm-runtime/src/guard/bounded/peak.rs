@@ -1,16 +1,16 @@
 //! How each continuous built-in density can grow without bound.
 
 use crate::distributions::{
-    Beta, Cauchy, Exponential, Gamma, HalfCauchy, HalfNormal, InverseGamma, LogNormal, Normal,
-    Pareto, StudentT,
+    Beta, Cauchy, Exponential, Gamma, Gumbel, HalfCauchy, HalfNormal, HalfStudentT, InverseGamma,
+    Laplace, LogNormal, Logistic, Normal, Pareto, SkewNormal, StudentT, Weibull,
 };
 use crate::graph::{Binary, Graph, Node, NodeId, Scalar, Shape, Unary};
-use crate::guard::analysis::Ranges;
+use crate::guard::analysis::{Ranges, is_one_of};
 use crate::guard::exact::Interval;
 
 /// With κ = `node`^`exponent`, the density at a given y is at most a constant times κ. If y stays
 /// some distance from the centre, it is at most a constant times κ^(1 − `decay`) as κ → ∞.
-pub(super) struct Peak {
+pub(in crate::guard) struct Peak {
     pub node: NodeId,
     pub exponent: f64,
     /// Infinite if the density then vanishes faster than every power.
@@ -22,15 +22,15 @@ pub(super) struct Peak {
 
 /// Where a density peaks.
 #[derive(Clone, Copy)]
-pub(super) enum Centre {
+pub(in crate::guard) enum Centre {
     /// At the lower end of its support.
     Edge,
-    /// Where link(y) is this node, and link(y) minus it has a symmetric density of scale 1 / κ.
+    /// Where link(y) is this node, and link(y) minus it has a unimodal density of scale 1 / κ.
     Location(NodeId, Link),
     /// Where link(y) is this node.
     Mean(NodeId, Link),
-    /// Where link(y) is the logarithm of the first node over the second.
-    LogRatio(NodeId, NodeId, Link),
+    /// Where link(y) is the logarithm of the first node, over the second if there is one.
+    LogRatio(NodeId, Option<NodeId>, Link),
 }
 
 /// A strictly increasing function of y, or None for y itself.
@@ -51,17 +51,21 @@ impl Peak {
             |k| invert_link(graph, argument(k), y).unwrap_or(Centre::Location(argument(k), None));
         let by_shape = |above, below, link| Self {
             cap: Some(argument(1)),
-            ..peak(0, 0.5, Centre::LogRatio(argument(above), argument(below), Some(link)))
+            ..peak(0, 0.5, Centre::LogRatio(argument(above), Some(argument(below)), Some(link)))
         };
-        Some(if family.is::<Normal>() {
+        let by_df = || (ranges.hull(shape, argument(0)) + Interval::point(1.0)).lower.at.max(1.0);
+        Some(if is_one_of!(family, Normal, Laplace, Logistic, Gumbel, SkewNormal) {
             peak(1, -1.0, location(0))
         } else if family.is::<LogNormal>() {
             peak(1, -1.0, Centre::Location(argument(0), Some(Unary::Ln)))
         } else if family.is::<Cauchy>() {
             Self { decay: 2.0, ..peak(1, -1.0, location(0)) }
         } else if family.is::<StudentT>() {
-            let df = ranges.hull(shape, argument(0)) + Interval::point(1.0);
-            Self { decay: df.lower.at.max(1.0), ..peak(2, -1.0, location(1)) }
+            Self { decay: by_df(), ..peak(2, -1.0, location(1)) }
+        } else if family.is::<HalfStudentT>() {
+            Self { decay: by_df(), ..peak(1, -1.0, Centre::Edge) }
+        } else if family.is::<Weibull>() {
+            peak(0, 1.0, Centre::LogRatio(argument(1), None, Some(Unary::Ln)))
         } else if family.is::<HalfNormal>() {
             peak(0, -1.0, Centre::Edge)
         } else if family.is::<HalfCauchy>() {

@@ -4,6 +4,7 @@
 //! residuals is always at least some δ > 0, which is called a miss.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ const MOST_MISSES_IN_A_BLOCK: usize = 4;
 
 /// The rows that show whether ties are common.
 const FIRST_ROWS: usize = 256;
+const SAMPLED_RUNS: usize = 8;
+const RUN_LENGTH: usize = 64;
 
 /// For the warning alone: the last bits of y that count as rounding, and the largest set examined.
 const ROUNDING_BITS: u32 = 10;
@@ -32,11 +35,20 @@ pub(in crate::guard) struct Witnesses<'a> {
     echelon: Echelon,
     /// How many of the last bits of y are not trusted. Proofs trust them all.
     blur: u32,
+    exact_fits: usize,
 }
 
 impl<'a> Witnesses<'a> {
     pub fn new(design: &'a Design, y: &'a [f64], link: Link) -> Self {
-        Self { design, y, link, keys: design.keys(), echelon: Echelon::new(y.len()), blur: 0 }
+        Self {
+            design,
+            y,
+            link,
+            keys: design.keys(),
+            echelon: Echelon::new(y.len()),
+            blur: 0,
+            exact_fits: 0,
+        }
     }
 
     /// Whether every miss among `rows` seems to be within rounding error. It decides no verdict.
@@ -47,30 +59,62 @@ impl<'a> Witnesses<'a> {
         !clear
     }
 
+    /// `rows`, with each group's together, so that unfittable sets stay small.
+    pub fn grouped(&self, rows: &[u32]) -> Vec<u32> {
+        let mut sorted = rows.to_vec();
+        sorted.sort_by_cached_key(|&row| self.design.leading(row as usize));
+        sorted
+    }
+
+    /// A few runs of `rows`, from all along them.
+    pub fn sample(&self, rows: &[u32]) -> Vec<u32> {
+        let runs = rows.chunks(rows.len().div_ceil(SAMPLED_RUNS).max(1));
+        let length = RUN_LENGTH.max(4 * self.design.terms.len());
+        runs.flat_map(|run| run.iter().copied().take(length)).collect()
+    }
+
+    /// The disjoint unfittable sets among `rows`, and the rows that an exact fit to others also fits.
+    pub fn misses_and_exact_fits(&mut self, rows: &[u32]) -> (usize, usize) {
+        self.exact_fits = 0;
+        (self.among_blocks(rows, 1, usize::MAX), self.exact_fits)
+    }
+
     /// A lower bound on the misses among `rows`. The search stops at `enough`.
     pub fn misses(&mut self, rows: &[u32], enough: usize) -> usize {
-        let mut sorted = Cow::Borrowed(rows);
-        if enough > 1 {
-            // A group's rows come together, so that the sets stay small.
-            sorted.to_mut().sort_by_cached_key(|&row| self.design.leading(row as usize));
-        }
+        let rows = if enough > 1 { Cow::Owned(self.grouped(rows)) } else { Cow::Borrowed(rows) };
         // Hashing every row is slow, so it waits its turn unless the first rows have enough ties.
-        let (rows, first) = (&sorted[..], rows.len().min(FIRST_ROWS));
+        let (rows, first) = (&rows[..], rows.len().min(FIRST_ROWS));
         let mut most = self.among_ties(&rows[..first], enough);
         let promising = most * rows.len() >= enough * first;
-        if most < enough && !promising {
+        let depths = if most < enough { self.depths(rows, enough) } else { 0..0 };
+        if most < enough && !promising && depths.contains(&1) {
             most = most.max(self.among_blocks(rows, 1, enough));
         }
-        if most < enough && first < rows.len() {
+        if most < enough && first < rows.len() && enough < rows.len() {
             most = most.max(self.among_ties(rows, enough));
         }
-        for depth in 1 + usize::from(!promising)..=MOST_MISSES_IN_A_BLOCK {
-            if most == 0 || most >= enough {
-                break;
+        for depth in depths.filter(|&depth| depth > 1 || promising) {
+            if most < enough {
+                most = most.max(self.among_blocks(rows, depth, enough));
             }
-            most = most.max(self.among_blocks(rows, depth, enough));
         }
         most
+    }
+
+    /// The misses in a block that might make `enough`, as a sample suggests. Where sets have s rows,
+    /// a block with t misses has about s + t − 1.
+    fn depths(&mut self, rows: &[u32], enough: usize) -> Range<usize> {
+        let sample = if enough > 1 { self.sample(rows) } else { Vec::new() };
+        let sets = self.among_blocks(&sample, 1, usize::MAX);
+        let size = sample.len() as f64 / sets as f64;
+        let may_do = |&depth: &usize| {
+            let expected = (rows.len() * depth) as f64 / (size + depth as f64 - 1.0);
+            1.2 * expected + 4.0 >= enough as f64
+        };
+        match (1..=MOST_MISSES_IN_A_BLOCK).find(may_do) {
+            _ if sets == 0 => 1..2,
+            least => least.map_or(0..0, |least| least..MOST_MISSES_IN_A_BLOCK + 1),
+        }
     }
 
     /// Of the rows that share a centre, only those with one value of y can be near it.
@@ -127,7 +171,8 @@ impl<'a> Witnesses<'a> {
             match self.echelon.push(row, equation.entries) {
                 Reduced::Contradiction(set) if self.confirm(&set) => return Some((set, at + 1)),
                 Reduced::OutOfWork => break,
-                _ => {}
+                Reduced::Independent => {}
+                _ => self.exact_fits += 1,
             }
         }
         None

@@ -8,6 +8,9 @@ const INFINITY: f64 = f64::INFINITY;
 /// 64 units in the last place: far more than the error of any function that is applied here.
 const MARGIN: f64 = 64.0 * f64::EPSILON;
 
+/// The relative width of an interval that stands for a neighbourhood of one point.
+const TINY_BOX: f64 = 1e-7;
+
 /// A strictly increasing function of an open interval onto another.
 struct Increasing {
     domain: (f64, f64),
@@ -27,6 +30,8 @@ fn increasing(op: Unary) -> Option<Increasing> {
         Unary::Tanh => (line, (-1.0, 1.0), 0.0),
         Unary::InvLogit => (line, (0.0, 1.0), 0.0),
         Unary::Logit => ((0.0, 1.0), line, 0.5),
+        Unary::InvProbit | Unary::InvCloglog => (line, (0.0, 1.0), f64::NAN),
+        Unary::Probit | Unary::Cloglog => ((0.0, 1.0), line, f64::NAN),
         Unary::Softplus => (line, positive, f64::NAN),
         _ => return None,
     };
@@ -41,10 +46,13 @@ impl Increasing {
             at if at == self.domain.1 => self.range.1,
             at if at == self.exact_at => op.apply(at),
             at => {
-                // The logit loses its relative accuracy near its root.
-                let floor = if op == Unary::Logit { MARGIN } else { f64::MIN_POSITIVE };
+                // Links lose their relative accuracy near their roots, and inverses in their tails.
+                let link = matches!(op, Unary::Logit | Unary::Probit | Unary::Cloglog);
+                let floor = if link { MARGIN } else { f64::MIN_POSITIVE };
+                let margin =
+                    if matches!(op, Unary::InvProbit | Unary::Probit) { 1e-10 } else { MARGIN };
                 let value = op.apply(at).min(f64::MAX);
-                let moved = value + outward * (value.abs() * MARGIN + floor);
+                let moved = value + outward * (value.abs() * margin + floor);
                 return Limit::open(moved.max(self.range.0).min(self.range.1));
             }
         };
@@ -70,6 +78,7 @@ impl Interval {
                 Self::new(lower, upper, self.spread)
             }
             (Unary::Neg, _) => -self,
+            (Unary::Floor, _) => self.floor(),
             (Unary::Abs, _) => self.abs(),
             (Unary::Sin | Unary::Cos, _) => between(-1.0, 1.0),
             (Unary::Not, _) => between(0.0, 1.0),
@@ -91,9 +100,36 @@ impl Interval {
             Binary::LogSumExp => other + (self - other).unary(Unary::Softplus),
             Binary::Min | Binary::And => self.min(other),
             Binary::Max | Binary::Or => -(-self).min(-other),
-            Binary::Less | Binary::LessOrEqual | Binary::Equal => {
-                Self::new(Limit::closed(0.0), Limit::closed(1.0), Spread::Unknown)
+            Binary::Less | Binary::LessOrEqual | Binary::Equal
+                if self.is_point() && other.is_point() =>
+            {
+                Self::point(op.apply(self.lower.at, other.lower.at))
             }
+            Binary::Less | Binary::LessOrEqual | Binary::Equal => Self::counts(0.0, 1.0),
+        }
+    }
+
+    fn is_point(self) -> bool {
+        self.lower.at == self.upper.at
+    }
+
+    /// A function of the user's, which is trusted to be finite and continuous. So over a tiny box
+    /// it is near its value at the centre.
+    pub fn call(
+        function: fn(&[f64]) -> f64,
+        arguments: impl Iterator<Item = Self> + Clone,
+    ) -> Self {
+        let near = |x: Self| x.upper.at - x.lower.at <= TINY_BOX * x.lower.at.abs().min(f64::MAX);
+        let between =
+            |lower, upper| Self::new(Limit::open(lower), Limit::open(upper), Spread::Unknown);
+        if !arguments.clone().all(Self::is_defined) {
+            return Self::UNDEFINED;
+        } else if !arguments.clone().all(near) {
+            return between(-INFINITY, INFINITY);
+        }
+        match function(&arguments.map(Self::inner_point).collect::<Vec<_>>()) {
+            0.0 => Self::point(0.0),
+            value => between(value - TINY_BOX * value.abs(), value + TINY_BOX * value.abs()),
         }
     }
 
@@ -111,6 +147,8 @@ impl Interval {
             self.square()
         } else if magnitude.above(0.0) {
             (exponent * magnitude.unary(Unary::Ln)).unary(Unary::Exp)
+        } else if exponent.above(0.0) && magnitude.at_most(0.0) {
+            magnitude
         } else if exponent.above(0.0) {
             Self::new(Limit::closed(0.0), Limit::open(INFINITY), Spread::Unknown)
         } else {
@@ -157,11 +195,11 @@ mod tests {
             let ((x, a), (y, b)) = (operand(), operand());
             for op in [
                 Neg, Exp, ExpM1, Ln, Ln1p, Log2, Sqrt, Abs, Sin, Tanh, InvLogit, Logit, Softplus,
-                LnGamma,
+                LnGamma, Floor, InvProbit, Probit, InvCloglog, Cloglog,
             ] {
                 assert!(holds(x.unary(op), op.apply(a)), "{op:?} {x:?} {a}");
             }
-            for op in [Add, Sub, Mul, Pow, Min, Max, Less] {
+            for op in [Add, Sub, Mul, Pow, Min, Max, Less, Equal, LogSumExp] {
                 assert!(holds(x.binary(op, y), op.apply(a, b)), "{op:?} {x:?} {y:?} {a} {b}");
             }
         }

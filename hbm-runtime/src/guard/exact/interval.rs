@@ -22,7 +22,7 @@ pub(in crate::guard) struct Limit {
 /// How a quantity varies with the parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::guard) enum Spread {
-    /// Not at all.
+    /// Not at all, or only among countably many values.
     Fixed,
     /// It takes no single value with positive probability.
     Atomless,
@@ -33,7 +33,7 @@ pub(in crate::guard) enum Spread {
 const TINY: f64 = 1e-280;
 
 impl Limit {
-    pub fn open(at: f64) -> Self {
+    pub const fn open(at: f64) -> Self {
         Self { at, open: true }
     }
 
@@ -108,6 +108,10 @@ impl Interval {
         Self { lower: limit, upper: limit, spread: Spread::Unknown }
     };
 
+    /// The ends of a support that has none.
+    pub const BOTTOM: Self = Self::continuous(f64::NEG_INFINITY, f64::NEG_INFINITY);
+    pub const TOP: Self = Self::continuous(f64::INFINITY, f64::INFINITY);
+
     pub fn point(value: f64) -> Self {
         Self::known(value, value)
     }
@@ -121,8 +125,28 @@ impl Interval {
     }
 
     /// A quantity with a density between `lower` and `upper`.
-    pub fn continuous(lower: f64, upper: f64) -> Self {
+    pub const fn continuous(lower: f64, upper: f64) -> Self {
         Self { lower: Limit::open(lower), upper: Limit::open(upper), spread: Spread::Atomless }
+    }
+
+    /// A whole number from `lower` to `upper`, which may be infinite.
+    pub fn counts(lower: f64, upper: f64) -> Self {
+        let limit = |at: f64| Limit { at, open: at.is_infinite() };
+        Self { lower: limit(lower.ceil()), upper: limit(upper.floor()), spread: Spread::Fixed }
+    }
+
+    pub fn floor(self) -> Self {
+        Self::counts(self.lower.at.floor(), self.upper.at)
+    }
+
+    /// A value between the ends.
+    pub fn inner_point(self) -> f64 {
+        match (self.lower.at, self.upper.at) {
+            (f64::NEG_INFINITY, f64::INFINITY) => 0.0,
+            (lower, f64::INFINITY) => lower + 1.0,
+            (f64::NEG_INFINITY, upper) => upper - 1.0,
+            (lower, upper) => lower.midpoint(upper),
+        }
     }
 
     pub(super) fn new(mut lower: Limit, mut upper: Limit, spread: Spread) -> Self {
@@ -170,6 +194,13 @@ impl Interval {
         let lower = if other.lower.at > self.lower.at { other.lower } else { self.lower };
         let upper = if other.upper.at < self.upper.at { other.upper } else { self.upper };
         Self { lower, upper, ..self }
+    }
+
+    /// Where x / (x + `rest`) lies, if neither is negative.
+    pub fn share(self, rest: Self) -> Option<Self> {
+        let (lower, upper) =
+            (Limit { at: 0.0, open: self.above(0.0) }, Limit { at: 1.0, open: rest.above(0.0) });
+        (self.at_least(0.0) && rest.at_least(0.0)).then(|| Self::new(lower, upper, Spread::Unknown))
     }
 
     pub fn abs(self) -> Self {

@@ -6,7 +6,6 @@
 use super::scales::{Test, Way, every_subset, is_among, worst};
 use super::{finite, infinite};
 use crate::distributions::{LogNormal, Normal};
-use crate::graph::Unary;
 use crate::guard::analysis::{Echelon, Keys, Kind, Linear, Reduced, Row, Scale, Unknown};
 use crate::guard::bounded::Witnesses;
 use crate::guard::exact::{Dyadic, Interval};
@@ -81,10 +80,10 @@ impl<'a> Gaussian<'a> {
         let linear = self.linear;
         let rows = self.rows_where(|parts| !parts.iter().any(|&part| is_among(part, set)));
         let covered = self.rows - rows.len();
-        if linear.outgrows(set, &rows, covered, self.flat) {
+        let wanted = |column| linear.spans(column, |part| is_among(part, set));
+        if linear.outgrows(set, &rows, covered, self.flat, wanted) {
             return Some(Test::Passes);
         }
-        let wanted = |column| linear.spans(column, |part| is_among(part, set));
         let freedom = covered + linear.exactly(&rows, wanted)?.rank() - self.flat;
         let beta = linear.exponent(set, Way::Growing);
         if (Dyadic::count(freedom) + -beta.clone()).is_positive() {
@@ -106,8 +105,7 @@ impl<'a> Gaussian<'a> {
     fn shrinking(&self) -> Option<Test> {
         let mut scales = self.linear.scales(Way::Shrinking)?;
         for (at, statement) in self.linear.statements.iter().enumerate() {
-            let link = statement.law.family.is::<LogNormal>().then_some(Unary::Ln);
-            let mut witnesses = Witnesses::new(&statement.design, statement.y, link);
+            let mut witnesses = Witnesses::new(&statement.design, statement.y, statement.link());
             for class in self.classes.iter().filter(|class| class.statement == at) {
                 if let [Some(scale)] = class.parts[..]
                     && witnesses.misses(&class.rows, 1) > 0

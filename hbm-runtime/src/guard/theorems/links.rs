@@ -1,11 +1,11 @@
-//! Rule R: flat coefficients under a logit or log link, or in a location with a bounded density.
+//! Rule R: flat coefficients under a link, or in a location with a bounded density.
 
-use super::scales::{Test, Way, every_subset};
+use super::pinning::Pinning;
+use super::scales::Way;
 use super::separation::{Escape, Outcomes, Separation};
 use super::{finite, infinite, spell_direction};
-use crate::distributions::BinomialLogit;
-use crate::guard::analysis::{Kind, Linear, Row, Scale, Unknown, known};
-use crate::guard::exact::{Dyadic, Interval};
+use crate::distributions::NegBinomialLog;
+use crate::guard::analysis::{Kind, Linear, Row, Scale, Statement, Unknown, has_trials, known};
 use crate::guard::{Subject, Verdict};
 
 /// As the sd of some deviations shrinks, any likelihood that is continuous in them tends to a
@@ -27,17 +27,17 @@ pub(in crate::guard) fn pooling_plateau(subject: &Subject) -> Option<Verdict> {
 pub(in crate::guard) fn flat_coefficients(subject: &Subject) -> Option<Verdict> {
     let linear = subject.linear()?;
     let (outcomes, columns) = (outcomes(linear), linear.flat_columns());
-    let admissible = has_bounded_likelihood(linear) && has_proper_rest(linear)?;
+    let pinning = Pinning::of(linear);
     let firm = (0..outcomes.rows.len()).filter(|&at| outcomes.escapes[at] == Escape::Neither);
-    let counts = linear.statements.iter().all(|statement| statement.law.family.discrete);
-    let pins = |rows: Vec<Row>| pin(linear, &rows, columns.len());
+    let counts = falls_exponentially(linear);
+    let pins = |rows: Vec<Row>| pinning.as_ref().is_some_and(|pinning| pinning.holds(&rows));
     // Binary outcomes pin a location only together.
     let overlaps = || outcomes.overlaps(columns.len(), |column| column != Unknown::RESPONSE);
-    let needs_overlap = counts && !heavy_scales(linear, 0)?.is_empty();
-    if admissible && (pins(outcomes.rows_at(firm)) || (needs_overlap && overlaps().any(pins))) {
+    let needs_overlap = counts && pinning.is_some() && !linear.heavy_scales(0)?.is_empty();
+    if pins(outcomes.rows_at(firm)) || (needs_overlap && overlaps().any(pins)) {
         return finite(
-            "the likelihood is bounded, and rows in which it vanishes both ways identify every flat \
-             coefficient and outweigh the prior of every scale"
+            "rows whose likelihood vanishes both ways identify every flat coefficient, and outweigh the \
+             prior of every scale"
                 .to_owned(),
         );
     }
@@ -47,10 +47,7 @@ pub(in crate::guard) fn flat_coefficients(subject: &Subject) -> Option<Verdict> 
     }
     match outcomes.separation(&columns)? {
         Separation::Along(direction) => {
-            let allowed = |(column, step): &(Unknown, Dyadic)| {
-                step.is_positive() || matches!(linear.kind(*column).0, Kind::Flat)
-            };
-            direction.iter().all(allowed).then_some(())?;
+            linear.can_go_on(&direction).then_some(())?;
             infinite(format!(
                 "the outcomes are separated: moving {} lowers no row's likelihood, and under a flat \
                  prior that can go on for ever. Use a proper prior, such as Normal(0, 2.5) for a \
@@ -59,7 +56,8 @@ pub(in crate::guard) fn flat_coefficients(subject: &Subject) -> Option<Verdict> 
             ))
         }
         Separation::Impossible => {
-            (admissible && counts && offsets_are_tame(&outcomes, columns.len())?).then_some(())?;
+            (pinning.is_some() && counts && offsets_are_tame(&outcomes, columns.len())?)
+                .then_some(())?;
             finite(
                 "the likelihood is a mass function, and no direction of the flat coefficients \
                  separates the outcomes"
@@ -75,7 +73,7 @@ fn outcomes<'a>(linear: &'a Linear<'a>) -> Outcomes<'a> {
     for (at, statement) in linear.statements.iter().enumerate() {
         let (law, shape) = (statement.law, data.graph().variables[statement.id].shape);
         let size = law.family.discrete.then(|| known(data, shape, law.arguments[0].node));
-        let binomial = law.family.is::<BinomialLogit>();
+        let binomial = has_trials(law.family);
         for (row, &y) in statement.y.iter().enumerate() {
             let escape = match size.as_ref().map(|size| size[row]) {
                 Some(0.0) => continue,
@@ -90,49 +88,22 @@ fn outcomes<'a>(linear: &'a Linear<'a>) -> Outcomes<'a> {
     outcomes
 }
 
-/// Each density is a mass function, or has a scale that stays away from 0.
-fn has_bounded_likelihood(linear: &Linear) -> bool {
+/// Whether each row's likelihood falls exponentially the way that it cannot escape, at a rate that
+/// stays away from 0. A negative binomial's rate is its shape.
+fn falls_exponentially(linear: &Linear) -> bool {
     let variables = linear.ranges.data.graph().variables;
-    let counts = |id: usize| variables[id].scalar_law().is_some_and(|law| law.family.discrete);
-    linear.others.iter().all(|&id| counts(id))
-        && linear.statements.iter().all(|statement| {
-            let (shape, scale) = (variables[statement.id].shape, statement.law.arguments.last());
-            counts(statement.id)
-                || scale.is_some_and(|s| linear.ranges.hull(shape, s.node).power_is_bounded(-1.0))
-        })
-}
-
-/// Whether only flat coefficients and growing scales can have infinite prior mass.
-fn has_proper_rest(linear: &Linear) -> Option<bool> {
-    let integrable = |&scale: &Scale| linear.exponent(&[scale], Way::Shrinking).is_positive();
-    Some(linear.is_otherwise_proper() && linear.scales(Way::Shrinking)?.iter().all(integrable))
-}
-
-/// The scales whose priors lack a moment of this order.
-fn heavy_scales(linear: &Linear, moment: usize) -> Option<Vec<Scale>> {
-    let mut scales = linear.scales(Way::Growing)?;
-    scales
-        .retain(|&s| !(linear.exponent(&[s], Way::Growing) + Dyadic::count(moment)).is_negative());
-    Some(scales)
-}
-
-/// Whether `rows`, whose likelihoods are integrable in their locations, make the evidence finite.
-/// They absorb the coefficients, and each deviation that they absorb too leaves 1 / sd.
-fn pin(linear: &Linear, rows: &[Row], flat: usize) -> bool {
-    let test = |set: &[Scale]| match linear.outgrows(set, rows, 0, flat) {
-        true => Test::Passes,
-        false => Test::Unknown,
-    };
-    linear.independent(rows, flat, |column| linear.is_flat(column)).len() == flat
-        && heavy_scales(linear, 0)
-            .is_some_and(|scales| matches!(every_subset(&scales, rows.len(), test), Test::Passes))
+    linear.statements.iter().all(|statement| {
+        let (law, shape) = (statement.law, variables[statement.id].shape);
+        let steep = || linear.ranges.hull(shape, law.arguments[2].node).power_is_bounded(-1.0);
+        law.family.discrete && (!law.family.is::<NegBinomialLog>() || steep())
+    })
 }
 
 /// Without separation, the integral over p coefficients is at most a constant times
 /// (1 + |offset|)^p. Offsets that lack that moment must not help to separate the outcomes.
 fn offsets_are_tame(outcomes: &Outcomes, flat: usize) -> Option<bool> {
     let linear = outcomes.linear;
-    let heavy = heavy_scales(linear, flat)?;
+    let heavy = linear.heavy_scales(flat)?;
     let wild = |column| match linear.kind(column) {
         (Kind::Flat | Kind::HalfFlat, _) => false,
         (Kind::Normal(spread), element) => {
@@ -140,9 +111,10 @@ fn offsets_are_tame(outcomes: &Outcomes, flat: usize) -> Option<bool> {
         }
         _ => column != Unknown::RESPONSE,
     };
-    let tame = |&row| linear.row::<Interval>(row, wild).is_empty();
+    let tame = |statement: &Statement| !statement.design.has_column(wild);
     Some(
-        heavy_scales(linear, 0)?.is_empty()
-            && (outcomes.rows.iter().all(tame) || outcomes.overlaps(flat, wild).next().is_some()),
+        linear.heavy_scales(0)?.is_empty()
+            && (linear.statements.iter().all(tame)
+                || outcomes.overlaps(flat, wild).next().is_some()),
     )
 }

@@ -4,6 +4,7 @@ mod cover;
 pub(super) mod flat;
 pub(super) mod gaussian;
 pub(super) mod links;
+mod pinning;
 pub(super) mod powers;
 mod scales;
 mod separation;

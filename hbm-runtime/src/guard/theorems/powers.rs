@@ -5,7 +5,7 @@
 
 use super::{finite, infinite, list};
 use crate::distributions::{
-    Beta, Binomial, BinomialLogit, Exponential, Gamma, HalfNormal, Poisson, Uniform,
+    Beta, BetaBinomial, Binomial, BinomialLogit, Exponential, Gamma, HalfNormal, Poisson, Uniform,
 };
 use crate::graph::{NodeId, Role, Scalar, Shape, VariableId};
 use crate::guard::analysis::{
@@ -34,9 +34,14 @@ struct Small<'a> {
 /// where k = a + b.
 pub(in crate::guard) fn beta_binomial(subject: &Subject) -> Option<Verdict> {
     let model = Small::of(subject.ranges)?;
-    let (shape, [a, b]) = model.group_arguments::<Beta>()?;
-    model.law.family.is::<Binomial>().then_some(())?;
-    let (groups, trials) = (model.group_of(model.law.arguments[1].node)?, model.known(0)?);
+    let ((shape, [a, b]), groups) = if model.law.family.is::<BetaBinomial>() {
+        let rows = model.groups.is_none().then(|| (0..model.y.len() as u32).collect())?;
+        ((model.shape, [1, 2].map(|k| model.law.arguments[k].node)), ByRow(rows))
+    } else {
+        model.law.family.is::<Binomial>().then_some(())?;
+        (model.group_arguments::<Beta>()?, model.group_of(model.law.arguments[1].node)?)
+    };
+    let trials = model.known(0)?;
     let successes = model.tally(&groups, |row| model.y[row]);
     let failures = model.tally(&groups, |row| trials[row] - model.y[row]);
     let all = model.tally(&groups, |row| trials[row]);
@@ -91,8 +96,8 @@ pub(in crate::guard) fn single_power(subject: &Subject) -> Option<Verdict> {
         let x = cone.of(shape, node)?;
         let order = if family.is::<Exponential>() {
             x.times(rows.clone()) + cut_off(x)?
-        } else if family.is::<Gamma>() && model.y.iter().all(|&y| y > 0.0) {
-            x.times(first()?) + x.decay()?
+        } else if family.is::<Gamma>() {
+            x.times(first()?) + cut_off(x)?
         } else if family.is::<Poisson>() {
             x.times(total.clone()) + x.decay()?
         } else if family.is::<Binomial>() {
@@ -129,8 +134,10 @@ impl<'a> Small<'a> {
     fn of(ranges: &'a Ranges<'a>) -> Option<Self> {
         let (data, graph) = (ranges.data, ranges.data.graph());
         let (mut parameters, mut groups, mut observed) = (Vec::new(), Vec::new(), Vec::new());
-        for ((id, variable), relevant) in graph.variables.iter().enumerate().zip(relevant(graph)) {
+        for ((id, variable), relevant) in graph.variables.iter().enumerate().zip(relevant(data)) {
             match &variable.role {
+                _ if data.rows(variable.shape) == 0 => {}
+                Role::ObservedVector(..) => return None,
                 Role::Observed(column, law) => observed.push((variable.shape, law, *column)),
                 Role::Latent(_) if !relevant => {}
                 Role::Latent(_) if variable.shape.is_empty() && is_root(data, variable) => {
@@ -140,7 +147,7 @@ impl<'a> Small<'a> {
                 Role::Factor(term) if graph.reads(term).any(|read| groups.contains(&read.0)) => {
                     return None;
                 }
-                _ => {}
+                Role::Factor(_) | Role::Derived(_) | Role::Predicted(_) => {}
             }
         }
         let [(shape, law, column)] = observed[..] else { return None };

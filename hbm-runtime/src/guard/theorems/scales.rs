@@ -55,19 +55,42 @@ impl Linear<'_> {
         }
     }
 
-    /// Whether `covered` + rank[X, Z] − `flat` > Σβ on `rows`, for the deviations Z of `set`.
+    /// The scales whose priors lack a moment of this order.
+    pub(super) fn heavy_scales(&self, moment: usize) -> Option<Vec<Scale>> {
+        let mut scales = self.scales(Way::Growing)?;
+        scales.retain(|&s| {
+            !(self.exponent(&[s], Way::Growing) + Dyadic::count(moment)).is_negative()
+        });
+        Some(scales)
+    }
+
+    /// As many of `rows` as `outgrows` needs that are independent in [X, Z].
+    pub(super) fn absorbing(
+        &self,
+        set: &[Scale],
+        rows: &[Row],
+        covered: usize,
+        held: usize,
+        wanted: impl Fn(Unknown) -> bool,
+    ) -> Vec<Row> {
+        let beta = self.exponent(set, Way::Growing).over(&Dyadic::count(1));
+        let enough = held.saturating_add(if set.is_empty() { 0 } else { (beta + 1.01) as usize });
+        self.independent(rows, enough.saturating_sub(covered), wanted)
+    }
+
+    /// Whether `covered` + rank[X, Z] − `held` > Σβ on `rows`, for the deviations Z of `set`. X is
+    /// the `held` columns, which include the flat ones, and both are `wanted`.
     pub(super) fn outgrows(
         &self,
         set: &[Scale],
         rows: &[Row],
         covered: usize,
-        flat: usize,
+        held: usize,
+        wanted: impl Fn(Unknown) -> bool,
     ) -> bool {
-        let beta = self.exponent(set, Way::Growing);
-        let enough = (beta.over(&Dyadic::count(1)) as usize).saturating_add(flat + 2);
-        let wanted = |column| self.spans(column, |part| is_among(part, set));
-        let rank = self.independent(rows, enough.saturating_sub(covered), wanted).len();
-        (Dyadic::count(covered + rank) + -(Dyadic::count(flat) + beta)).is_positive()
+        let rank = self.absorbing(set, rows, covered, held, wanted).len();
+        let needed = Dyadic::count(held) + self.exponent(set, Way::Growing);
+        (Dyadic::count(covered + rank) + -needed).is_positive()
     }
 
     /// "`tau` → 0", or "`tau` → 0 and `sigma` → 0 together", in terms of the parameters.

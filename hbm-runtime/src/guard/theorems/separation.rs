@@ -1,6 +1,6 @@
 //! Seeks a direction of the flat coefficients in which no row's likelihood falls.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cover::{Cover, NOTICEABLE, cover};
 use crate::guard::analysis::{Entries, Linear, Row, Unknown, dot, scattered};
@@ -9,6 +9,10 @@ use crate::guard::exact::{Dyadic, Interval, Ring};
 /// The most columns of a linear program, and how often one is solved with other rows.
 const MOST_COLUMNS: usize = 320;
 const MOST_ROUNDS: usize = 24;
+/// Beyond this many columns, groups are first tried a few at a time, with a few rows of each outcome.
+const FEW_COLUMNS: usize = 48;
+const GROUPS_AT_ONCE: usize = 8;
+const ROWS_OF_EACH: [usize; 3] = [4, 32, 256];
 
 /// The way that a row's predictor can run off without its likelihood vanishing.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,12 +86,16 @@ impl Outcomes<'_> {
         if let Some(found) = self.by_one_column() {
             return Some(found);
         }
+        if columns.len() > FEW_COLUMNS && self.covers_by_groups(columns) {
+            return Some(Separation::Impossible);
+        }
         let (count, mut subset) = (self.rows.len(), self.basis(columns.len()));
         if subset.len() < columns.len() {
             return self.confirm(&self.rows, columns.iter().map(|&c| (c, 1.0)).collect());
         }
         let batch = 3 * columns.len() + 8;
-        for escape in [Escape::Down, Escape::Up, Escape::Neither] {
+        let kinds = [Escape::Down, Escape::Up, Escape::Neither].into_iter();
+        for escape in kinds.filter(|escape| self.escapes.contains(escape)) {
             subset.extend(scattered(count).filter(|&at| self.escapes[at] == escape).take(batch));
         }
         for _ in 0..MOST_ROUNDS {
@@ -109,6 +117,56 @@ impl Outcomes<'_> {
             subset.extend(fresh);
         }
         None
+    }
+
+    /// The rows at `positions`, by their first wanted column and then by how they can escape.
+    fn groups(
+        &self,
+        positions: impl Iterator<Item = usize>,
+        wanted: impl Fn(Unknown) -> bool,
+    ) -> Vec<[Vec<usize>; 3]> {
+        let (mut places, mut groups) = (FxHashMap::default(), Vec::<[Vec<usize>; 3]>::new());
+        for at in positions {
+            let (statement, row) = self.rows[at];
+            let leading = self.linear.statements[statement as usize]
+                .design
+                .leading_among(row as usize, &wanted);
+            let place = *places.entry(leading).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Default::default);
+            groups[place][self.escapes[at] as usize].push(at);
+        }
+        groups
+    }
+
+    /// A direction that lowers no row is 0 in any columns that some rows cover. Those columns can
+    /// then be left out, so each linear program has only the columns of a few more groups.
+    fn covers_by_groups(&self, columns: &[Unknown]) -> bool {
+        let groups = self.groups(0..self.rows.len(), |column| self.linear.is_flat(column));
+        let (mut covered, mut waiting) = (FxHashSet::default(), Vec::<&[Vec<usize>; 3]>::new());
+        for batch in groups.chunks(GROUPS_AT_ONCE) {
+            waiting.extend(batch);
+            for each in ROWS_OF_EACH {
+                let lists = waiting.iter().copied().flatten();
+                let subset: Vec<_> = lists
+                    .flat_map(|rows| scattered(rows.len()).take(each).map(|at| rows[at]))
+                    .collect();
+                let open = |column| self.linear.is_flat(column) && !covered.contains(&column);
+                let entries = subset.iter().flat_map(|&at| self.oriented::<Interval>(at, open));
+                let mut fresh: Vec<_> = entries.map(|entry| entry.0).collect();
+                fresh.sort_unstable();
+                fresh.dedup();
+                if fresh.is_empty() || matches!(self.cover(&subset, &fresh), Some(Cover::Complete))
+                {
+                    covered.extend(fresh);
+                    waiting.clear();
+                    break;
+                }
+            }
+            if waiting.len() > MOST_COLUMNS / 4 {
+                return false;
+            }
+        }
+        covered.len() == columns.len()
     }
 
     /// A level whose outcomes are all 0, say, which is found among any number of columns.
@@ -153,14 +211,8 @@ impl Outcomes<'_> {
         flat: usize,
         wild: impl Fn(Unknown) -> bool,
     ) -> impl Iterator<Item = Vec<Row>> {
-        let leading =
-            |at| self.linear.row::<f64>(self.rows[at], &wild).first().map(|entry| entry.0);
-        let (mut places, mut groups) = (FxHashMap::default(), Vec::<[Vec<usize>; 3]>::new());
-        for at in self.basis(flat).into_iter().chain(scattered(self.rows.len())) {
-            let place = *places.entry(leading(at)).or_insert(groups.len());
-            groups.resize_with(groups.len().max(place + 1), Default::default);
-            groups[place][self.escapes[at] as usize].push(at);
-        }
+        let mut groups =
+            self.groups(self.basis(flat).into_iter().chain(scattered(self.rows.len())), &wild);
         groups.retain(|[down, up, neither]| down.len().min(up.len()) + neither.len() > 0);
         // How many groups are tried, and how many rows of each outcome in each.
         let sizes = [(flat + 2, 6), (flat + 4, 40), (2 * flat + 16, 12), (80, 16)];

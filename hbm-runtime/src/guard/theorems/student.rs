@@ -1,12 +1,13 @@
-//! Rule T: Student-t or Cauchy observations that share one location and one scale.
+//! Rule T: observations that share one location and one scale. A Cauchy has ν = 1, and lighter tails
+//! than any power count as a huge ν.
 
 use rustc_hash::FxHashMap;
 
 use super::scales::Way;
 use super::{finite, infinite};
-use crate::distributions::{Cauchy, Flat, Normal, StudentT, Uniform};
+use crate::distributions::{Cauchy, Flat, Gumbel, Laplace, Logistic, Normal, StudentT, Uniform};
 use crate::graph::{Binary, Node, NodeId, Shape, VariableId};
-use crate::guard::analysis::{Linear, Ranges, constant, is_root, reads};
+use crate::guard::analysis::{Linear, Ranges, constant, is_one_of, is_root, reads};
 use crate::guard::exact::{Dyadic, Ring};
 use crate::guard::{Subject, Verdict};
 
@@ -20,7 +21,9 @@ pub(in crate::guard) fn student_ties(subject: &Subject) -> Option<Verdict> {
     let (law, shape, y) = (statement.law, graph.variables[statement.id].shape, statement.y);
     let (df, location) = match law.arguments {
         [df, location, _] if law.family.is::<StudentT>() => (Some(df.node), location.node),
-        [location, _] if law.family.is::<Cauchy>() => (None, location.node),
+        [location, _] if is_one_of!(law.family, Cauchy, Laplace, Logistic, Gumbel) => {
+            (None, location.node)
+        }
         _ => return None,
     };
     let [part] = &statement.noise.as_ref()?.0[..] else { return None };
@@ -33,7 +36,10 @@ pub(in crate::guard) fn student_ties(subject: &Subject) -> Option<Verdict> {
     let (flat, range) = (is_flat(ranges, centre)?, ranges.hull(shape, location));
 
     let (tie, ties) = commonest(y);
-    let (least, attained) = df.map_or((1.0, true), |df| least_value(ranges, shape, df));
+    let (least, attained) = df
+        .map_or((if law.family.is::<Cauchy>() { 1.0 } else { f64::MAX }, true), |df| {
+            least_value(ranges, shape, df)
+        });
     let near = linear.exponent(&scale, Way::Shrinking) + Dyadic::count(1) + -Dyadic::count(ties);
     let near = near + Dyadic::of(least) * Dyadic::count(y.len() - ties);
     let far = linear.exponent(&scale, Way::Growing) + Dyadic::count(flat.into());
@@ -47,11 +53,16 @@ pub(in crate::guard) fn student_ties(subject: &Subject) -> Option<Verdict> {
     let fixed = df.is_none_or(|df| data.is_known(df));
     (attained && (fixed || near.is_negative()) && range.lower.at < tie && tie < range.upper.at)
         .then_some(())?;
+    let remedy = match ties < y.len() {
+        true => format!(
+            ": with degrees of freedom as low as {least}, the other values do not prevent it. Keep \
+             the degrees of freedom higher, as in `StudentT(1 + nu, …)`, or give"
+        ),
+        false => ". Give".to_owned(),
+    };
     infinite(format!(
         "the integral diverges as {} with `{}` at {tie}, which {ties} of the {} values of `{}` \
-         equal: with degrees of freedom as low as {least}, the other values do not prevent it. Keep \
-         the degrees of freedom higher, as in `StudentT(1 + nu, …)`, or give the scale a prior that \
-         vanishes at 0, such as LogNormal",
+         equal{remedy} the scale a prior that vanishes at 0, such as LogNormal",
         linear.spell_limit(&scale, Way::Shrinking),
         graph.variables[centre].name,
         y.len(),

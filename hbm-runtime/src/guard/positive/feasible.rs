@@ -7,16 +7,20 @@
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rustc_hash::FxHashMap;
 
-use super::analysis::{Affine, Atom, Design, Entries, Ranges, Unknown, dot, scattered};
-use super::exact::{Dyadic, Interval, Ring, left_null_row};
-use super::theorems::list;
-use super::{Evidence, Inside, Verdict, name_row};
-use crate::End;
+use super::reach::is_closed;
 use crate::data::Dataset;
-use crate::distributions::{Pareto, Uniform};
-use crate::graph::{Node, Role, VariableId};
+use crate::graph::{Field, Law, Node, Role, VariableId};
+use crate::guard::analysis::{
+    Affine, Atom, Design, Entries, Ranges, Unknown, dot, fills_its_support, scattered,
+};
+use crate::guard::exact::{Dyadic, Interval, Ring, left_null_row};
+use crate::guard::theorems::list;
+use crate::guard::{Evidence, Inside, Verdict, name_row};
 
+/// Beyond the first number of unknowns reflections are tried first, and beyond the second only they.
+const FEW_UNKNOWNS: usize = 100;
 const MOST_UNKNOWNS: usize = 3000;
+const MOST_SWEEPS: usize = 300;
 const MOST_ROUNDS: usize = 40;
 /// The most inequalities that are combined in exact arithmetic.
 const MOST_COMBINED: usize = 100;
@@ -47,6 +51,13 @@ pub(super) fn interior_point(
     observed: &[VariableId],
 ) -> Option<Result<Inside, Verdict>> {
     let region = Region::of(ranges.data, observed)?;
+    let many = region.unknowns.len() > FEW_UNKNOWNS;
+    if let Some(point) =
+        many.then(|| region.reflect()).flatten().filter(|point| region.holds(point))
+    {
+        return Some(Ok(region.by_slot(&point)));
+    }
+    (region.unknowns.len() <= MOST_UNKNOWNS).then_some(())?;
     let (count, batch) = (region.inequalities.len(), 4 * region.unknowns.len() + 32);
     let mut subset: Vec<_> = scattered(count).take(batch).collect();
     for _ in 0..MOST_ROUNDS {
@@ -80,22 +91,32 @@ impl<'a> Region<'a> {
             }
         }
         region.unknowns.sort_unstable();
-        (region.unknowns.len() <= MOST_UNKNOWNS).then_some(region)
+        Some(region)
     }
 
     fn add_walls(&mut self, id: VariableId, involved: &mut [bool]) -> Option<()> {
         let (data, graph) = (self.data, self.data.graph());
         let variable = &graph.variables[id];
         let Some(law) = variable.scalar_law() else {
-            return matches!(variable.role, Role::Latent(crate::graph::Law::MvNormal { .. }))
-                .then_some(());
+            let Role::Latent(law) = &variable.role else { return None };
+            let free = matches!(
+                law,
+                Law::MvNormal { .. }
+                    | Law::MvStudentT { .. }
+                    | Law::Field { field: Field::RandomWalk | Field::Ar1(_), .. }
+            );
+            return free.then_some(());
         };
-        for (lower, end) in [(true, law.family.support.lower), (false, law.family.support.upper)] {
-            let (form, shift) = match end {
-                End::At(at) if at.is_finite() => (Affine::default(), at),
-                End::Argument(k) => (Affine::of(data, law.arguments[k].node), 0.0),
-                _ => continue,
-            };
+        (fills_its_support(law.family) && !law.family.discrete).then_some(())?;
+        let ends = law.family.support.limits().into_iter().zip([true, false]).flat_map(
+            |(limit, lower)| {
+                let fixed = limit.fixed.is_finite().then(|| (Affine::default(), limit.fixed));
+                let moving =
+                    limit.arguments().map(|k| (Affine::of(data, law.arguments[k].node), 0.0));
+                fixed.into_iter().chain(moving).map(move |end| (lower, end))
+            },
+        );
+        for (lower, (form, shift)) in ends {
             for term in &form.terms {
                 let Atom::Value(node) = term.atom else { continue };
                 let Node::Latent(read, _) = graph.nodes[node] else { return None };
@@ -114,9 +135,8 @@ impl<'a> Region<'a> {
             };
             let (wall, rows) = (self.walls.len(), values.len());
             self.walls.push(Wall { id, lower, design, values });
-            let closed = law.family.is::<Uniform>() || law.family.is::<Pareto>();
             for row in 0..rows {
-                self.add_inequality((wall, row), closed)?;
+                self.add_inequality((wall, row), is_closed(law.family))?;
             }
         }
         Some(())
@@ -159,6 +179,38 @@ impl<'a> Region<'a> {
 
     fn slack(&self, at: usize, point: &Entries<f64>) -> f64 {
         dot(&self.rough(at), point)
+    }
+
+    /// Steps across each inequality that fails, until none does (Motzkin and Schoenberg 1954). A
+    /// sweep takes linear time, and a region that is not thin needs few.
+    fn reflect(&self) -> Option<Entries<f64>> {
+        let place =
+            |(column, entry)| (self.unknowns.partition_point(|&other| other < column), entry);
+        let of = |at| self.rough(at).into_iter().map(place).collect();
+        let rows: Vec<Vec<_>> = (0..self.inequalities.len()).map(of).collect();
+        let last = self.unknowns.len();
+        let mut point = [vec![0.0; last], vec![1.0]].concat();
+        for _ in 0..MOST_SWEEPS {
+            let mut moved = false;
+            for row in &rows {
+                let terms = || row.iter().map(|&(k, entry)| entry * point[k]);
+                let margin = 1e-9 * terms().map(f64::abs).sum::<f64>() + 1e-30;
+                let short = margin - terms().sum::<f64>();
+                if short > 0.0 {
+                    let free = || row.iter().filter(|entry| entry.0 < last);
+                    let step =
+                        1.7 * (short + margin) / free().map(|entry| entry.1 * entry.1).sum::<f64>();
+                    free().for_each(|&(k, entry)| point[k] += step * entry);
+                    moved = true;
+                }
+            }
+            if !moved {
+                return Some(
+                    self.unknowns.iter().copied().chain([Unknown::RESPONSE]).zip(point).collect(),
+                );
+            }
+        }
+        None
     }
 
     /// The point with the most slack in `subset`, that slack in units of the data, and the

@@ -1,0 +1,12 @@
+//! The evidence guard, on the whole language.
+
+#[macro_use]
+#[path = "../guard/harness.rs"]
+mod harness;
+
+#[path = "guard_boundaries.rs"]
+mod boundaries;
+#[path = "guard_ordinary.rs"]
+mod ordinary;
+
+use harness::*;
