@@ -1,11 +1,16 @@
 //! A model's density for samplers that are not ours.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::density::{Density, Evaluator};
 use crate::typed::Parameters;
 use crate::{BoundModel, Error};
 
 /// The log joint density of a model's parameters mapped to ℝⁿ, with the Jacobian and every
-/// constant. Coordinates are in the order of the model's statements. Make one for each thread.
+/// constant. Coordinates are in the order of the model's statements, and discrete parameters are
+/// summed out. Make one for each thread.
 pub struct Unconstrained<'a, D> {
     model: &'a BoundModel<D>,
     evaluator: Evaluator<'a>,
@@ -46,15 +51,15 @@ impl<'a, D: Parameters> Unconstrained<'a, D> {
         Ok(self.evaluator.gradient(point, gradient))
     }
 
-    /// The draw at `point`.
+    /// The draw at `point`. Its discrete parameters and predicted rows are drawn given the rest,
+    /// with the point as their seed.
     pub fn constrain(&mut self, point: &[f64]) -> Result<D, Error> {
         let white = self.visit(point)?;
         if !self.evaluator.density.block.exact {
             self.evaluator.set_white(white);
         }
-        Ok(self
-            .model
-            .complete(self.evaluator.workspace.values[..self.model.dataset().width()].to_vec()))
+        let seed = FxBuildHasher.hash_one(point.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
+        Ok(self.model.complete(self.evaluator.complete(&mut crate::stream(seed)).to_vec()))
     }
 
     /// The point of `draw`. A parameter outside its support gives a coordinate that is not finite.

@@ -124,10 +124,15 @@ impl Dataset {
         positions
     }
 
-    /// A member's label, or its number in the model's numbering.
+    /// A member's label, or its number in the model's numbering. A subset's member has those of its
+    /// row, as a tuple if there are several.
     pub fn label(&self, plate: PlateId, position: usize) -> Label {
         match (&self.plates[plate], fixed_labels(self.graph, plate)) {
             (Members::Labels(levels), _) => levels.labels()[position].clone(),
+            (Members::Subset(_), _) => match &self.row_labels(&[plate], position)[..] {
+                [only] => only.clone(),
+                labels => Label::joined(labels),
+            },
             (_, []) => (first_number(self.graph, plate) + position).into(),
             (_, labels) => labels[position].into(),
         }
@@ -137,6 +142,9 @@ impl Dataset {
     pub fn find(&self, plate: PlateId, label: &Label) -> Option<usize> {
         let size = match (&self.plates[plate], fixed_labels(self.graph, plate)) {
             (Members::Labels(levels), _) => return levels.find(label),
+            (Members::Subset(rows), _) => {
+                return (0..rows.len()).find(|&at| self.label(plate, at) == *label);
+            }
             (Members::Ragged(starts), _) => {
                 starts.windows(2).map(|ends| ends[1] - ends[0]).max()?
             }
@@ -153,11 +161,21 @@ impl Dataset {
     }
 
     pub(super) fn subscripted(&self, name: &str, shape: &[PlateId], row: usize) -> String {
-        let (mut name, (shape, row)) = (name.to_owned(), self.unsplit(shape, row));
-        for (&plate, position) in shape.iter().zip(self.positions(shape, row)) {
-            let _ = write!(name, "[{}]", self.label(plate, position));
-        }
-        name
+        let labels = self.row_labels(shape, row).into_iter();
+        labels.fold(name.to_owned(), |mut name, label| {
+            let _ = write!(name, "[{label}]");
+            name
+        })
+    }
+
+    /// A row's member of each plate of the statement that the user wrote.
+    fn row_labels(&self, shape: &[PlateId], row: usize) -> Vec<Label> {
+        let (shape, row) = self.unsplit(shape, row);
+        shape
+            .iter()
+            .zip(self.positions(shape, row))
+            .map(|(&plate, at)| self.label(plate, at))
+            .collect()
     }
 
     /// Where a variable is in a draw, which is every latent, predicted and derived variable in

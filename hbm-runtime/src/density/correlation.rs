@@ -1,15 +1,14 @@
-//! Correlation matrices as parameters, and the density of the vectors that they correlate.
+//! Correlation matrices as parameters.
 
 use std::f64::consts::LN_2;
 
-use super::operand::{Operand, sized};
 use super::workspace::Workspace;
 use crate::Real;
 use crate::data::Dataset;
+use crate::distributions::Lkj;
 use crate::distributions::correlated::factor;
-use crate::distributions::{Lkj, MvNormal};
 use crate::graph::{Law, NodeId, Role, VariableId};
-use crate::math::dense::{dot, solve_upper};
+use crate::math::dense::dot;
 
 /// Where the Cholesky factor of correlation matrix `id` starts among a workspace's values. For the
 /// number of variables, it is where the last one ends.
@@ -117,65 +116,4 @@ impl CorrelationMap {
 /// The number of entries below the diagonal in the rows before row `i`.
 fn triangle(i: usize) -> usize {
     i * i.saturating_sub(1) / 2
-}
-
-/// The prior of an `MvNormal` variable that is outside the Gaussian block.
-#[derive(Clone, Debug)]
-pub(crate) struct VectorTerm {
-    /// The value, the mean and the sd.
-    operands: [Operand; 3],
-    rows: usize,
-    size: usize,
-    factor: usize,
-}
-
-impl VectorTerm {
-    pub fn of(dataset: &Dataset, id: VariableId) -> Option<Self> {
-        let variable = &dataset.graph().variables[id];
-        let Role::Latent(Law::MvNormal { mean, sd, correlation }) = &variable.role else {
-            return None;
-        };
-        let bind = |formula| Operand::bind(dataset, variable.shape, formula);
-        Some(Self {
-            operands: [Operand::variable(dataset, id), bind(mean), bind(sd)],
-            rows: dataset.slots(id).len(),
-            size: dataset.slots(*correlation).len().isqrt(),
-            factor: factor_slot(dataset, *correlation),
-        })
-    }
-
-    /// The log density, adding its gradient to the workspace's.
-    pub fn evaluate(&self, workspace: &mut Workspace) -> f64 {
-        let Workspace { values, gradient, buffers: [buffers, ..], spare, .. } = workspace;
-        let (rows, size) = (self.rows, self.size);
-        let (columns, rest) = sized(spare, 3 * rows + 2 * size).split_at_mut(3 * rows);
-        let (noise, pressure) = rest.split_at_mut(size);
-        for (k, operand) in self.operands.iter().enumerate() {
-            operand.evaluate(values, buffers, &mut columns[k * rows..][..rows]);
-        }
-        let lower = &values[self.factor..][..size * size];
-        let mut sum = 0.0;
-        for start in (0..rows).step_by(size) {
-            let [x, mean, sd] = [0, 1, 2].map(|k| &columns[k * rows + start..][..size]);
-            sum += MvNormal::log_density_of_factor(x, mean, sd, lower, noise);
-            pressure.copy_from_slice(noise);
-            solve_upper(lower, pressure);
-            for i in 0..size {
-                let [x, mean, sd] = [0, 1, 2].map(|k| columns[k * rows + start + i]);
-                let by_mean = pressure[i] / sd;
-                for (k, seed) in
-                    [-by_mean, by_mean, (by_mean * (x - mean) - 1.0) / sd].iter().enumerate()
-                {
-                    columns[k * rows + start + i] = *seed;
-                }
-                let by_row = &mut gradient[self.factor + i * size..][..=i];
-                by_row.iter_mut().zip(&*noise).for_each(|(sum, noise)| *sum += pressure[i] * noise);
-                by_row[i] -= 1.0 / lower[i * size + i];
-            }
-        }
-        for (k, operand) in self.operands.iter().enumerate() {
-            operand.pull(values, &columns[k * rows..][..rows], buffers, gradient);
-        }
-        sum
-    }
 }

@@ -56,15 +56,21 @@ impl<'a> Evaluator<'a> {
 
     fn enter(&mut self, hyper: &[f64], with_gradient: bool) {
         let (density, workspace) = (self.density, &mut self.workspace);
-        let mut sum = density.conjugates.iter().map(|conjugate| conjugate.constant).sum::<f64>();
+        let mut sum = 0.0;
         for variable in &density.hyper {
             sum += variable.transform.constrain(&hyper[variable.coordinates.clone()], workspace);
+        }
+        for conjugate in &density.conjugates {
+            sum += conjugate.enter(workspace);
         }
         for term in &density.terms {
             sum += term.evaluate(workspace, if with_gradient { term.varying } else { 0 });
         }
         for term in &density.vectors {
-            sum += term.evaluate(workspace);
+            sum += term.evaluate(workspace, with_gradient);
+        }
+        if let Some(discrete) = &density.discrete {
+            sum += discrete.evaluate(workspace, with_gradient);
         }
         self.outer = sum + density.block.factorise(&mut self.block, workspace);
     }
@@ -117,6 +123,7 @@ impl<'a> Evaluator<'a> {
             block.pull(&mut self.block, &mut self.workspace, by_white);
         }
         block.reverse(&mut self.block, &mut self.workspace);
+        self.density.conjugates.iter().for_each(|conjugate| conjugate.pull(&mut self.workspace));
         for variable in self.density.hyper.iter().rev() {
             let own = variable.coordinates.clone();
             variable.transform.pull(&hyper[own.clone()], &mut self.workspace, &mut by_hyper[own]);
@@ -141,7 +148,17 @@ impl<'a> Evaluator<'a> {
         for conjugate in &density.conjugates {
             conjugate.redraw(&mut self.workspace, batch);
         }
-        density.derived.fill(&mut self.workspace);
-        &self.workspace.values[..density.width]
+        self.complete(&mut batch.stream)
+    }
+
+    /// The draw whose continuous parameters are in the workspace. The discrete ones and the missing
+    /// observations are drawn given those.
+    pub fn complete(&mut self, rng: &mut crate::Stream) -> &[f64] {
+        if let Some(discrete) = &self.density.discrete {
+            discrete.redraw(&mut self.workspace, rng);
+        }
+        self.density.generated.predict(&mut self.workspace, rng);
+        self.density.generated.derive(&mut self.workspace);
+        &self.workspace.values[..self.density.width]
     }
 }

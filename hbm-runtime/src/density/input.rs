@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::gather::Gather;
+use crate::data::Dataset;
+use crate::graph::{Index, Node, NodeId, PlateId};
 use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
 
@@ -23,6 +25,29 @@ pub(crate) enum Input {
 }
 
 impl Input {
+    /// A read of a parameter, or a node that is free of them, on each row of `shape`.
+    pub fn bind(dataset: &Dataset, shape: &[PlateId], node: NodeId) -> Self {
+        let graph = dataset.graph();
+        let (variable, indices) = match graph.nodes[node] {
+            Node::Constant(value) => return Self::Fixed(value),
+            Node::Latent(variable, indices) => (variable, indices),
+            _ => return Self::data(&dataset.evaluate_compact(shape, node)),
+        };
+        let slots = dataset.slots(variable);
+        // A variable on an empty subset is read only in a branch that no row takes.
+        if slots.is_empty() {
+            return Self::Fixed(1.0);
+        }
+        let is_one = indices.iter().all(|index| matches!(index, Index::At(_)));
+        let mut rows = dataset.select(
+            if is_one { &[] } else { shape },
+            graph.variables[variable].shape,
+            indices,
+        );
+        rows.iter_mut().for_each(|row| *row += slots.start as u32);
+        Self::slots(rows)
+    }
+
     pub fn data(values: &[f64]) -> Self {
         let last = values.last().copied().unwrap_or(0.0);
         if values.iter().all(|value| value.to_bits() == last.to_bits()) {
@@ -62,12 +87,24 @@ impl Input {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, row: usize, values: &[f64]) -> f64 {
         match self {
             Self::Fixed(value) => *value,
             Self::Data(chunks) => chunks.as_flattened()[row],
-            _ => self.slot(row).map_or(f64::NAN, |slot| values[slot]),
+            Self::Slot(slot) => values[*slot],
+            Self::Run(first) => values[first + row],
+            Self::Gather(gather) => values[gather.slots[row] as usize],
+        }
+    }
+
+    /// Adds its value on each row.
+    pub fn add_to(&self, values: &[f64], sums: &mut [f64]) {
+        match self {
+            Self::Data(chunks) => {
+                sums.iter_mut().zip(chunks.as_flattened()).for_each(|(sum, x)| *sum += x)
+            }
+            _ => sums.iter_mut().enumerate().for_each(|(row, sum)| *sum += self.at(row, values)),
         }
     }
 

@@ -1,17 +1,24 @@
 //! A model's log density on unconstrained space, after the rewrites that make it cheap to sample.
 //!
-//! Its parameters are of three kinds: conjugate groups, which are integrated out; the Gaussian
-//! block, whose coordinates are z; and the rest, whose coordinates are η.
+//! Its parameters are of four kinds: discrete ones, which are summed out; conjugate groups, which are
+//! integrated out; the Gaussian block, whose coordinates are z; and the rest, whose coordinates are η.
 
+mod composite;
 mod conjugate;
 mod correlation;
+mod discrete;
 mod evaluator;
 mod gather;
+mod generated;
 mod input;
+mod interval;
 mod operand;
+mod plain;
 mod pointwise;
+mod simplex;
 mod term;
 mod transform;
+mod vector;
 mod workspace;
 
 pub(crate) use conjugate::{Conjugate, Pair};
@@ -29,11 +36,14 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use self::correlation::VectorTerm;
+use self::discrete::Discrete;
+use self::generated::Generated;
+use self::vector::VectorTerm;
 use crate::Rewrites;
 use crate::data::Dataset;
+use crate::field::FieldPrior;
 use crate::gaussian::{Block, gaussian_variables};
-use crate::graph::{Role, VariableId};
+use crate::graph::{Graph, Law, Role, VariableId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Density {
@@ -47,7 +57,8 @@ pub(crate) struct Density {
     vectors: Vec<VectorTerm>,
     pub block: Block,
     pub conjugates: Vec<Conjugate>,
-    derived: Derived,
+    discrete: Option<Discrete>,
+    generated: Generated,
     /// Each observation whose rows were merged, with the number left.
     pub merged: Vec<(VariableId, usize)>,
 }
@@ -61,61 +72,96 @@ pub(crate) struct Hyper {
     pub coordinates: Range<usize>,
 }
 
+impl Hyper {
+    /// The continuous parameters among `ids`.
+    fn of(dataset: &Dataset, ids: impl Iterator<Item = VariableId>) -> Vec<Self> {
+        let is_continuous = |&id: &VariableId| match &dataset.graph().variables[id].role {
+            Role::Latent(Law::Scalar(law)) => !law.family.discrete,
+            role => matches!(role, Role::Latent(_)),
+        };
+        let mut end = 0;
+        let place = |variable| {
+            let (transform, start) = (Transform::new(dataset, variable), end);
+            end += transform.dimension();
+            Self { variable, slots: dataset.slots(variable), coordinates: start..end, transform }
+        };
+        ids.filter(is_continuous).filter(|&id| !dataset.slots(id).is_empty()).map(place).collect()
+    }
+}
+
+/// The parameters that a statement reads.
+fn reads(graph: &Graph, id: VariableId) -> impl Iterator<Item = VariableId> {
+    let formulas = graph.variables[id].formulas().into_iter();
+    formulas.flat_map(|formula| graph.reads(formula)).map(|(read, _)| read)
+}
+
+/// The `marked` statements, and the parameters that they read.
+fn with_reads(graph: &Graph, marked: &[bool]) -> Vec<bool> {
+    let mut widened = marked.to_vec();
+    let statements = (0..marked.len()).filter(|&id| marked[id]);
+    statements.flat_map(|id| reads(graph, id)).for_each(|read| widened[read] = true);
+    widened
+}
+
 impl Density {
     pub fn new(dataset: &Dataset, rewrites: Rewrites) -> Self {
-        let graph = dataset.graph();
-        let ids = 0..graph.variables.len();
-        let collapsible = ids.clone().filter(|_| rewrites.collapse);
-        let conjugates: Vec<_> =
-            collapsible.filter_map(|id| Conjugate::find(dataset, id)).collect();
-        let gaussian = if rewrites.whiten {
-            gaussian_variables(dataset, vec![false; ids.len()])
+        let (graph, count) = (dataset.graph(), dataset.graph().variables.len());
+        let (mut handled, mut slots) = (vec![false; count], factor_slot(dataset, count));
+        dataset.enumeration().statements.iter().for_each(|&(id, _)| handled[id] = true);
+        let enumerated = handled.clone();
+        let mut conjugates = if rewrites.collapse {
+            Conjugate::find_all(dataset, &mut handled, &mut slots)
         } else {
             Vec::new()
         };
-        let mut handled = vec![false; ids.len()];
-        let collapsed =
-            conjugates.iter().flat_map(|found| found.observations.iter().chain([&found.variable]));
-        collapsed.chain(&gaussian).for_each(|&id| handled[id] = true);
+        let gaussian = if rewrites.whiten {
+            gaussian_variables(dataset, with_reads(graph, &handled))
+        } else {
+            Vec::new()
+        };
+        gaussian.iter().for_each(|&id| handled[id] = true);
 
-        let (mut hyper, mut vectors, mut merged) = (Vec::<Hyper>::new(), Vec::new(), Vec::new());
         let merge = |term: Term| if rewrites.merge_rows { term.merged() } else { term };
-        let mut terms: Vec<Term> =
-            conjugates.iter().flat_map(Conjugate::marginal).map(merge).collect();
-        let mut likelihood = Vec::new();
-        for id in ids.clone().filter(|&id| !handled[id]) {
-            let variable = &graph.variables[id];
-            if matches!(variable.role, Role::Latent(_)) {
-                let (transform, start) = (
-                    Transform::new(dataset, id),
-                    hyper.last().map_or(0, |last| last.coordinates.end),
-                );
-                hyper.push(Hyper {
-                    variable: id,
-                    slots: dataset.slots(id),
-                    coordinates: start..start + transform.dimension(),
-                    transform,
-                });
-                vectors.extend(VectorTerm::of(dataset, id));
-            }
+        let marginals = conjugates.iter_mut().flat_map(|found| std::mem::take(&mut found.marginal));
+        let mut terms: Vec<Term> = marginals.map(merge).collect();
+        let (mut vectors, mut merged, mut likelihood) = (Vec::new(), Vec::new(), Vec::new());
+        for id in (0..count).filter(|&id| !handled[id]) {
+            vectors.extend(VectorTerm::of(dataset, id));
+            terms.extend(FieldPrior::of(dataset, id).iter().flat_map(FieldPrior::terms));
             let Some(whole) = Term::of(dataset, id).filter(|term| term.rows > 0) else { continue };
             // Continuous values seldom tie, and finding those that do costs a sort.
             let (rows, term) =
                 (whole.rows, if whole.family.discrete { merge(whole) } else { whole });
             merged.extend((term.rows < rows).then_some((id, term.rows)));
-            let mut reads =
-                variable.formulas().into_iter().flat_map(|formula| graph.reads(formula));
-            if reads.any(|(read, _)| gaussian.contains(&read)) {
+            if reads(graph, id).any(|read| gaussian.contains(&read)) {
                 likelihood.push((id, term));
             } else {
                 terms.push(term);
             }
         }
-        let slots = factor_slot(dataset, ids.len());
+        let hyper = Hyper::of(dataset, (0..count).filter(|&id| enumerated[id] || !handled[id]));
         let mut block = Block::new(dataset, &gaussian, likelihood, slots);
         block.exact &= rewrites.integrate || gaussian.is_empty();
-        let (level, width, derived) = (Level::new(), dataset.width(), Derived::new(dataset));
-        Self { level, slots, width, hyper, terms, vectors, block, conjugates, derived, merged }
+        let (level, width) = (Level::new(), dataset.width());
+        let (discrete, generated) = (Discrete::of(dataset), Generated::new(dataset));
+        Self {
+            level,
+            slots,
+            width,
+            hyper,
+            terms,
+            vectors,
+            block,
+            conjugates,
+            discrete,
+            generated,
+            merged,
+        }
+    }
+
+    /// The discrete parameters, which are summed out.
+    pub fn discrete_variables(&self) -> &[VariableId] {
+        self.discrete.as_ref().map_or(&[], |discrete| &discrete.variables)
     }
 
     /// The length of η.
@@ -130,35 +176,13 @@ impl Density {
 
     /// The rows that the terms outside the block sum over.
     pub fn outer_rows(&self) -> usize {
-        self.terms.iter().map(|term| term.rows).sum()
+        let scalars = self.terms.iter().map(|term| term.rows);
+        let vectors = self.vectors.iter().map(|term| term.rows);
+        let totalled = self.conjugates.iter().map(Conjugate::totalled_rows);
+        scalars.chain(vectors).chain(totalled).chain(self.discrete.iter().map(Discrete::rows)).sum()
     }
 
     pub fn workspace(&self) -> Workspace {
         Workspace::new(self.level, self.slots)
-    }
-}
-
-/// The `let`s that are reported with the draws.
-#[derive(Clone, Debug)]
-pub(crate) struct Derived(Vec<(Range<usize>, Operand)>);
-
-impl Derived {
-    pub fn new(dataset: &Dataset) -> Self {
-        let bind = |(id, variable): (usize, &crate::graph::Variable)| match &variable.role {
-            Role::Derived(formula) => {
-                Some((dataset.slots(id), Operand::bind(dataset, variable.shape, formula)))
-            }
-            _ => None,
-        };
-        Self(dataset.graph().variables.iter().enumerate().filter_map(bind).collect())
-    }
-
-    pub fn fill(&self, workspace: &mut Workspace) {
-        let Workspace { values, buffers: [buffers, ..], spare, .. } = workspace;
-        for (slots, operand) in &self.0 {
-            let results = sized(spare, slots.len());
-            operand.evaluate(values, buffers, results);
-            values[slots.clone()].copy_from_slice(results);
-        }
     }
 }

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use super::composite::{Composite, Sum};
 use super::input::{Input, total};
+use super::plain::{Plain, one_chunk, parameters};
 use crate::data::Dataset;
-use crate::graph::{Code, Columns, Formula, Node, PlateId, VariableId};
+use crate::graph::{Code, Formula, PlateId, VariableId};
 use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
 
@@ -35,6 +37,8 @@ pub(crate) fn sized<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> &m
 pub(crate) struct Operand {
     pub inputs: Vec<Input>,
     code: Option<Code>,
+    /// If it has sums, how the inputs make those of `code`.
+    sums: Vec<Sum>,
     /// Whether it has one value on every row.
     pub uniform: bool,
 }
@@ -43,70 +47,69 @@ pub(crate) struct Operand {
 #[derive(Clone)]
 pub(crate) struct Buffers {
     pub level: Level,
-    scalars: Vec<f64>,
-    inputs: Column,
-    result: Column,
-    slopes: Column,
+    pub(super) scalars: Vec<f64>,
+    pub(super) inputs: Column,
+    pub(super) result: Column,
+    pub(super) slopes: Column,
     seeds: Column,
+    /// For the terms of sums.
+    pub(super) inner: Option<Box<Buffers>>,
 }
 
 impl Buffers {
     pub fn new(level: Level) -> Self {
-        let empty = Column::default;
-        let scalars = Vec::new();
-        Self { level, scalars, inputs: empty(), result: empty(), slopes: empty(), seeds: empty() }
+        let (scalars, inputs, result, slopes, seeds, inner) = Default::default();
+        Self { level, scalars, inputs, result, slopes, seeds, inner }
     }
-}
 
-struct Loaded<'a> {
-    inputs: &'a [Input],
-    buffer: &'a [Chunk],
-    chunks: Range<usize>,
-}
-
-impl<'a> Loaded<'a> {
-    fn get(&self, input: usize) -> &'a [Chunk] {
-        let span = self.chunks.len();
-        match &self.inputs[input] {
-            Input::Data(chunks) => &chunks[self.chunks.clone()],
-            Input::Fixed(_) | Input::Slot(_) => &self.buffer[input * span..][..1],
-            Input::Run(_) | Input::Gather(_) => &self.buffer[input * span..][..span],
-        }
-    }
-}
-
-impl Columns for Loaded<'_> {
-    fn column(&self, input: usize) -> &[Chunk] {
-        self.get(input)
+    pub(super) fn inner(inner: &mut Option<Box<Self>>, level: Level) -> &mut Self {
+        inner.get_or_insert_with(|| Box::new(Self::new(level)))
     }
 }
 
 impl From<Input> for Operand {
     fn from(input: Input) -> Self {
-        Self::new(vec![input], None)
+        Self::new(vec![input], None, Vec::new())
     }
 }
 
 impl Operand {
-    fn new(inputs: Vec<Input>, code: Option<Code>) -> Self {
-        Self { uniform: inputs.iter().all(Input::is_uniform), inputs, code }
+    fn new(inputs: Vec<Input>, code: Option<Code>, sums: Vec<Sum>) -> Self {
+        Self { uniform: inputs.iter().all(Input::is_uniform), inputs, code, sums }
     }
 
     /// `formula`, on each row of `shape`.
     pub fn bind(dataset: &Dataset, shape: &[PlateId], formula: &Formula) -> Self {
-        let graph = dataset.graph();
-        let input = |&node: &usize| match graph.nodes[node] {
-            Node::Constant(value) => Input::Fixed(value),
-            Node::Latent(variable, []) => Input::Slot(dataset.slots(variable).start),
-            Node::Latent(variable, indices) => {
-                let first = dataset.slots(variable).start as u32;
-                let mut rows = dataset.select(shape, graph.variables[variable].shape, indices);
-                rows.iter_mut().for_each(|row| *row += first);
-                Input::slots(rows)
-            }
-            _ => Input::data(&dataset.evaluate(shape, node)),
-        };
-        Self::new(formula.inputs.iter().map(input).collect(), formula.code)
+        let inputs = formula.inputs.iter().map(|&node| Input::bind(dataset, shape, node));
+        Self::new(inputs.collect(), formula.code, Sum::of(formula)).folded(dataset.rows(shape))
+    }
+
+    /// This operand on its `rows` rows, with the parameters in `slots` replaced by 1.
+    pub fn at_one(mut self, slots: &Range<usize>, rows: usize) -> Self {
+        let is_replaced =
+            |input: &&mut Input| input.slot(0).is_some_and(|slot| slots.contains(&slot));
+        self.inputs.iter_mut().filter(is_replaced).for_each(|input| *input = Input::Fixed(1.0));
+        Self::new(self.inputs, self.code, self.sums).folded(rows)
+    }
+
+    /// A known operand is always its one input.
+    fn folded(self, rows: usize) -> Self {
+        if self.code.is_some() && self.is_known() {
+            Input::data(&self.to_vec(rows, &[])).into()
+        } else {
+            self
+        }
+    }
+
+    #[inline]
+    fn plain(&self) -> Plain<'_> {
+        Plain { inputs: &self.inputs, code: self.code.as_ref(), uniform: self.uniform }
+    }
+
+    #[inline]
+    fn composite(&self) -> Option<Composite<'_>> {
+        let code = self.code.as_ref().filter(|_| !self.sums.is_empty())?;
+        Some(Composite { inputs: &self.inputs, sums: &self.sums, code })
     }
 
     /// A latent variable's own value.
@@ -116,7 +119,11 @@ impl Operand {
 
     /// This operand on some of its rows.
     pub fn pick(&self, rows: &[u32]) -> Self {
-        Self::new(self.inputs.iter().map(|input| input.pick(rows)).collect(), self.code)
+        Self::new(
+            self.inputs.iter().map(|input| input.pick(rows)).collect(),
+            self.code,
+            self.sums.clone(),
+        )
     }
 
     /// Whether it depends on no parameter.
@@ -137,15 +144,24 @@ impl Operand {
     }
 
     /// Its value on one row.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, row: usize, values: &[f64], buffers: &mut Buffers) -> f64 {
-        match &self.code {
-            None => self.inputs[0].at(row, values),
-            Some(code) => (code.value)(self.load_row(row, values, buffers)),
+        if self.code.is_none() {
+            self.inputs[0].at(row, values)
+        } else {
+            self.computed_at(row, values, buffers)
+        }
+    }
+
+    fn computed_at(&self, row: usize, values: &[f64], buffers: &mut Buffers) -> f64 {
+        match self.composite() {
+            None => self.plain().at(row, values, buffers),
+            Some(composite) => composite.at(row, values, buffers),
         }
     }
 
     /// Adds `seed` times its gradient on one row.
+    #[inline]
     pub fn pull_at(
         &self,
         row: usize,
@@ -154,6 +170,9 @@ impl Operand {
         buffers: &mut Buffers,
         gradient: &mut [f64],
     ) {
+        if self.code.is_none() {
+            return self.inputs[0].slot(row).into_iter().for_each(|slot| gradient[slot] += seed);
+        }
         for (slot, slope) in self.parameters(row, self.slopes_at(row, values, seed, buffers)) {
             gradient[slot] += slope;
         }
@@ -162,10 +181,7 @@ impl Operand {
     /// The slots that it reads on one row, each with its input's entry of `slopes`.
     #[inline]
     pub fn parameters(&self, row: usize, slopes: &[f64]) -> impl Iterator<Item = (usize, f64)> {
-        self.inputs
-            .iter()
-            .zip(slopes)
-            .filter_map(move |(input, &slope)| Some((input.slot(row)?, slope)))
+        parameters(&self.inputs, row, slopes)
     }
 
     /// `seed` times its derivative by each input, on one row.
@@ -176,20 +192,10 @@ impl Operand {
         seed: f64,
         buffers: &'a mut Buffers,
     ) -> &'a [f64] {
-        let slopes = self.load_row(row, values, buffers);
-        match &self.code {
-            None => slopes[0] = seed,
-            Some(code) => (code.pullback)(slopes, seed),
+        match self.composite() {
+            None => self.plain().slopes_at(row, values, seed, buffers),
+            Some(composite) => composite.slopes_at(row, values, seed, buffers),
         }
-        slopes
-    }
-
-    fn load_row<'a>(&self, row: usize, values: &[f64], buffers: &'a mut Buffers) -> &'a mut [f64] {
-        let scalars = sized(&mut buffers.scalars, self.inputs.len());
-        for (scalar, input) in scalars.iter_mut().zip(&self.inputs) {
-            *scalar = input.at(row, values);
-        }
-        scalars
     }
 
     /// Evaluates a block of rows. A uniform operand gives one chunk.
@@ -199,26 +205,19 @@ impl Operand {
         values: &[f64],
         buffers: &'a mut Buffers,
     ) -> &'a [Chunk] {
-        if self.uniform {
-            let value = self.at(0, values, buffers);
-            let result = buffers.result.sized(1);
-            result[0] = [value; LANES];
-            return result;
+        match self.composite() {
+            None => self.plain().block(rows, values, buffers),
+            Some(composite) if self.uniform => one_chunk(composite.at(0, values, buffers), buffers),
+            Some(composite) => composite.block(rows, values, buffers),
         }
-        self.load(rows, values, &mut buffers.inputs);
-        let loaded =
-            Loaded { inputs: &self.inputs, buffer: &buffers.inputs, chunks: chunks_of(rows) };
-        let Some(code) = self.code.and_then(|code| code.block) else { return loaded.get(0) };
-        let result = buffers.result.sized(loaded.chunks.len());
-        (code.value)(buffers.level, &loaded, result);
-        result
     }
 
-    fn load(&self, rows: &Range<usize>, values: &[f64], buffer: &mut Column) {
-        let span = chunks_of(rows).len();
-        let columns = buffer.sized(span * self.inputs.len()).chunks_exact_mut(span);
-        for (input, column) in self.inputs.iter().zip(columns) {
-            input.load(rows.clone(), values, column);
+    /// Readies `buffers` for [`pull_block`](Self::pull_block), without evaluating the block.
+    pub(super) fn reload(&self, rows: &Range<usize>, values: &[f64], buffers: &mut Buffers) {
+        match self.composite() {
+            None => self.plain().reload(rows, values, buffers),
+            Some(_) if self.uniform => {}
+            Some(composite) => composite.reload(rows, values, buffers),
         }
     }
 
@@ -232,18 +231,10 @@ impl Operand {
         buffers: &mut Buffers,
         gradient: &mut [f64],
     ) {
-        if self.uniform {
-            return self.pull_at(0, values, total(seeds), buffers, gradient);
-        }
-        let Some(code) = self.code.and_then(|code| code.block) else {
-            return self.inputs[0].scatter(rows.clone(), seeds, gradient);
-        };
-        let loaded =
-            Loaded { inputs: &self.inputs, buffer: &buffers.inputs, chunks: chunks_of(rows) };
-        let slopes = buffers.slopes.sized(seeds.len() * self.inputs.len());
-        (code.pullback)(buffers.level, &loaded, seeds, slopes);
-        for (input, slopes) in self.inputs.iter().zip(slopes.chunks_exact(seeds.len())) {
-            input.scatter(rows.clone(), slopes, gradient);
+        match self.composite() {
+            None => self.plain().pull_block(rows, values, seeds, buffers, gradient),
+            Some(_) if self.uniform => self.pull_at(0, values, total(seeds), buffers, gradient),
+            Some(composite) => composite.pull_block(rows, values, seeds, buffers, gradient),
         }
     }
 
@@ -275,9 +266,7 @@ impl Operand {
             let block = padded.sized(chunks_of(&rows).len());
             block[block.len() - 1] = [0.0; LANES];
             block.as_flattened_mut()[..rows.len()].copy_from_slice(&seeds[rows.clone()]);
-            if !self.uniform && self.code.is_some() {
-                self.load(&rows, values, &mut buffers.inputs);
-            }
+            self.reload(&rows, values, buffers);
             self.pull_block(&rows, values, block, buffers, gradient);
         }
         buffers.seeds = padded;

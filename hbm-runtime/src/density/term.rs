@@ -10,8 +10,12 @@ use crate::distributions::{
 };
 use crate::graph::{Family, Law, Role, VariableId};
 use crate::math::Column;
-use crate::math::lanes::Chunk;
-use crate::{Real, Stream};
+use crate::math::lanes::{Chunk, LANES};
+use crate::{Domain, Real, Stream};
+
+/// Most terms have at most this many operands, and their arrays are made no longer.
+const FEW: usize = 4;
+const MANY: usize = MAX_ARITY + 1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -39,12 +43,12 @@ impl Term {
         term
     }
 
-    /// The term of a factor, or of a variable with a univariate distribution.
+    /// The term of a factor, or of a variable with a univariate distribution, ordered or not.
     pub fn of(dataset: &Dataset, id: VariableId) -> Option<Self> {
         let variable = &dataset.graph().variables[id];
         let bind = |formula| Operand::bind(dataset, variable.shape, formula);
         let (family, arguments, value) = match &variable.role {
-            Role::Latent(Law::Scalar(law)) => {
+            Role::Latent(Law::Scalar(law) | Law::Ordered(law)) => {
                 (law.family, law.arguments, Operand::variable(dataset, id))
             }
             Role::Observed(column, law) => {
@@ -68,11 +72,40 @@ impl Term {
         let mut workspace = Workspace::new(fearless_simd::Level::new(), 0);
         let sum_block = |rows| {
             let level = workspace.level();
-            let columns = load(&operands, &rows, &[], &mut workspace.buffers);
+            let columns = load::<MANY>(&operands, &rows, &[], &mut workspace.buffers);
             let weights = &self.weights[chunks_of(&rows)];
             (self.family.constant)(level, &Block { operands: &columns, weights, wanted: 0 })
         };
         blocks(self.rows).map(sum_block).sum()
+    }
+
+    /// Whether a count in it is a parameter, so that [`constant`](Self::constant) means nothing.
+    pub fn has_unknown_count(&self) -> bool {
+        let counts = self.family.domains.iter().map(|&domain| domain == Domain::Count);
+        counts
+            .chain([self.family.discrete])
+            .zip(&self.operands)
+            .any(|(is_count, own)| is_count && !own.is_known())
+    }
+
+    /// Each row's part of the constant, if its counts are as in `values`.
+    pub fn row_constants(&self, values: &[f64]) -> Vec<f64> {
+        let (level, mut constants) = (fearless_simd::Level::new(), Vec::with_capacity(self.rows));
+        let weights = &[std::array::from_fn(|lane| f64::from(lane == 0))];
+        let mut last = (Vec::new(), 0.0);
+        self.for_each_row(values, |_, x, arguments| {
+            let row = || arguments.iter().copied().chain([x]);
+            if !row().eq(last.0.iter().copied()) {
+                let chunks: Vec<_> = row().map(|value| [value; LANES]).collect();
+                let operands: &Vec<_> = &chunks.chunks(1).collect();
+                last = (
+                    row().collect(),
+                    (self.family.constant)(level, &Block { operands, weights, wanted: 0 }),
+                );
+            }
+            constants.push(last.1);
+        });
+        constants
     }
 
     /// The same sum over fewer rows. Rows that are equal become one with a weight, and counts that
@@ -107,7 +140,7 @@ impl Term {
                 operands[k] = Input::data(&sums(&self.operands[k].inputs[0])).into();
             }
         } else {
-            weights = sums(&Input::Fixed(1.0));
+            weights = sums(&Input::Data(self.weights.clone()));
         }
         Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
     }
@@ -124,29 +157,56 @@ impl Term {
     }
 
     /// The log density, adding the gradient through the `wanted` operands to the workspace's.
+    #[inline]
     pub fn evaluate(&self, workspace: &mut Workspace, wanted: u32) -> f64 {
-        let level = workspace.level();
-        let Workspace { values, gradient, buffers, slopes, .. } = workspace;
-        let wanted_operands = || (0..self.operands.len()).filter(|k| wanted >> k & 1 == 1);
-        if self.rows == 1 {
-            let mut row = [0.0; MAX_ARITY + 1];
-            for (value, operand) in row.iter_mut().zip(&self.operands) {
-                *value = operand.at(0, values, &mut buffers[0]);
+        self.constant
+            + match (self.rows, self.operands.len()) {
+                (1, ..=FEW) => self.only_row::<FEW>(workspace, wanted),
+                (1, _) => self.only_row::<MANY>(workspace, wanted),
+                (_, ..=FEW) => self.sum_blocks::<FEW>(workspace, wanted, None),
+                _ => self.sum_blocks::<MANY>(workspace, wanted, None),
             }
-            let (value, weight) = ((self.family.partials)(&mut row, wanted), self.weights[0][0]);
-            for k in wanted_operands() {
-                self.operands[k].pull_at(0, values, weight * row[k], &mut buffers[0], gradient);
-            }
-            return self.constant + weight * value;
+    }
+
+    /// Adds the gradient with these weights in place of its own. A row of weight 0 may be impossible.
+    pub fn add_weighted_gradient(&self, workspace: &mut Workspace, weights: &[Chunk]) {
+        self.sum_blocks::<MANY>(workspace, self.varying, Some(weights));
+    }
+
+    fn only_row<const N: usize>(&self, workspace: &mut Workspace, wanted: u32) -> f64 {
+        let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
+        let mut row = [0.0; N];
+        for (value, operand) in row.iter_mut().zip(&self.operands) {
+            *value = operand.at(0, values, buffers);
         }
-        let mut sum = self.constant;
+        let (value, weight) = ((self.family.partials)(&mut row, wanted), self.weights[0][0]);
+        for k in set_bits(wanted) {
+            self.operands[k].pull_at(0, values, weight * row[k], buffers, gradient);
+        }
+        weight * value
+    }
+
+    fn sum_blocks<const N: usize>(
+        &self,
+        workspace: &mut Workspace,
+        wanted: u32,
+        reweighted: Option<&[Chunk]>,
+    ) -> f64 {
+        let (level, mut sum) = (workspace.level(), 0.0);
+        let Workspace { values, gradient, buffers, slopes, .. } = workspace;
         for rows in blocks(self.rows) {
-            let weights = &self.weights[chunks_of(&rows)];
+            let weights = &reweighted.unwrap_or(&self.weights)[chunks_of(&rows)];
             let slopes = slopes.sized(weights.len() * self.operands.len());
-            let operands = &load(&self.operands, &rows, values, buffers);
+            let operands = &load::<N>(&self.operands, &rows, values, buffers);
             sum += (self.family.block)(level, &Block { operands, weights, wanted }, slopes);
-            for k in wanted_operands() {
-                let seeds = &slopes[k * weights.len()..][..weights.len()];
+            for k in set_bits(wanted) {
+                let seeds = &mut slopes[k * weights.len()..][..weights.len()];
+                if reweighted.is_some() {
+                    let rows = seeds.as_flattened_mut().iter_mut().zip(weights.as_flattened());
+                    rows.for_each(|(seed, &weight)| {
+                        *seed = if weight == 0.0 { 0.0 } else { *seed }
+                    });
+                }
                 self.operands[k].pull_block(&rows, values, seeds, &mut buffers[k], gradient);
             }
         }
@@ -157,7 +217,8 @@ impl Term {
     pub fn evaluate_rows(&self, workspace: &mut Workspace, by_row: &mut [Chunk]) -> f64 {
         let level = workspace.level();
         let of_block = |rows| {
-            let operands = &load(&self.operands, &rows, &workspace.values, &mut workspace.buffers);
+            let operands =
+                &load::<MANY>(&self.operands, &rows, &workspace.values, &mut workspace.buffers);
             let block =
                 Block { operands, weights: &self.weights[chunks_of(&rows)], wanted: ROW_VALUES };
             (self.family.block)(level, &block, &mut by_row[chunks_of(&rows)])
@@ -169,9 +230,9 @@ impl Term {
     pub fn for_each_row(&self, values: &[f64], mut visit: impl FnMut(usize, f64, &[f64])) {
         let mut buffers = Workspace::new(fearless_simd::Level::new(), 0).buffers;
         let arity = self.operands.len() - 1;
-        let mut operands = [0.0; MAX_ARITY + 1];
+        let mut operands = [0.0; MANY];
         for rows in blocks(self.rows) {
-            let columns = load(&self.operands, &rows, values, &mut buffers);
+            let columns = load::<MANY>(&self.operands, &rows, values, &mut buffers);
             for (offset, row) in rows.enumerate() {
                 for (operand, column) in operands.iter_mut().zip(&columns[..=arity]) {
                     let column = column.as_flattened();
@@ -192,18 +253,28 @@ impl Term {
     }
 }
 
+/// The positions of the bits that are set, from the lowest.
+#[inline]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
 fn bits(operands: &[Operand], test: impl Fn(&Operand) -> bool) -> u32 {
     operands.iter().enumerate().map(|(k, operand)| u32::from(test(operand)) << k).sum()
 }
 
 #[inline]
-fn load<'a>(
+fn load<'a, const N: usize>(
     operands: &'a [Operand],
     rows: &std::ops::Range<usize>,
     values: &[f64],
     buffers: &'a mut [super::operand::Buffers],
-) -> [&'a [Chunk]; MAX_ARITY + 1] {
-    let mut columns = [&[][..]; MAX_ARITY + 1];
+) -> [&'a [Chunk]; N] {
+    let mut columns = [&[][..]; N];
     for ((column, operand), buffers) in columns.iter_mut().zip(operands).zip(buffers) {
         *column = operand.block(rows, values, buffers);
     }

@@ -8,7 +8,8 @@ use crate::math::Column;
 
 #[derive(Clone)]
 pub(crate) struct Workspace {
-    /// A draw's slots, and after them the Cholesky factor of each correlation matrix.
+    /// A draw's slots, and after them the Cholesky factor of each correlation matrix, and the
+    /// conjugate groups' totals.
     pub values: Vec<f64>,
     /// The log density's derivative by each of `values`.
     pub gradient: Vec<f64>,
@@ -18,6 +19,8 @@ pub(crate) struct Workspace {
     pub slopes: Column,
     /// A few columns for a step to use as it likes.
     pub spare: Vec<f64>,
+    /// A table of the discrete groups' values, and a column of rows.
+    pub enumerated: (Vec<f64>, Column),
 }
 
 impl Workspace {
@@ -28,6 +31,7 @@ impl Workspace {
             buffers: std::array::from_fn(|_| Buffers::new(level)),
             slopes: Column::default(),
             spare: Vec::new(),
+            enumerated: Default::default(),
         }
     }
 
