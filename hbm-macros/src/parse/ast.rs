@@ -1,14 +1,18 @@
 //! A model as it is written.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use proc_macro2::{Ident, Span};
 
 use crate::errors::Place;
 
+#[derive(Default)]
 pub struct Program {
     pub docs: Vec<String>,
     pub statements: Vec<Statement>,
+    /// The words of the statements that could not be parsed.
+    pub lost: HashSet<String>,
 }
 
 pub struct Statement {

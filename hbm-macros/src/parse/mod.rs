@@ -8,6 +8,7 @@ mod statement;
 use std::iter::Peekable;
 
 use proc_macro2::{Delimiter, Punct, Spacing, Span, TokenStream, TokenTree, token_stream};
+use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Ident, LitStr, Token};
 
@@ -20,14 +21,14 @@ const MAX_NESTING: usize = 64;
 type Tokens = Peekable<token_stream::IntoIter>;
 
 pub fn program(source: TokenStream, errors: &mut Errors) -> Program {
-    let mut docs = Vec::new();
-    let statements = match too_deep(source.clone(), 0) {
-        Some(span) => errors
-            .reject(span, "brackets are nested too deeply here; name the inner part with `let`")
-            .unwrap_or_default(),
-        None => block(source, &mut docs, errors),
-    };
-    Program { docs, statements }
+    let mut program = Program::default();
+    match too_deep(source.clone(), 0) {
+        Some(span) => {
+            errors.add(span, "brackets are nested too deeply here; name the inner part with `let`");
+        }
+        None => program.statements = block(source, &mut program, errors),
+    }
+    program
 }
 
 fn too_deep(tokens: TokenStream, depth: usize) -> Option<Span> {
@@ -38,39 +39,49 @@ fn too_deep(tokens: TokenStream, depth: usize) -> Option<Span> {
     })
 }
 
-fn block(source: TokenStream, model_docs: &mut Vec<String>, errors: &mut Errors) -> Vec<Statement> {
+fn block(source: TokenStream, program: &mut Program, errors: &mut Errors) -> Vec<Statement> {
     let mut tokens = source.into_iter().peekable();
     let mut statements = Vec::new();
     loop {
-        let docs = docs(&mut tokens, model_docs, errors);
+        let docs = docs(&mut tokens, &mut program.docs, errors);
         let kind = match tokens.peek() {
             None => return statements,
             Some(token) if is_punct(token, ';') => tokens.next().and(None),
-            Some(TokenTree::Ident(word)) if word == "for" => plate(&mut tokens, model_docs, errors),
+            Some(TokenTree::Ident(word)) if word == "for" => plate(&mut tokens, program, errors),
             Some(_) => {
                 let (line, _) = take_until(&mut tokens, |token| is_punct(token, ';'));
-                errors.keep(statement::statement.parse2(line))
+                let parsed = errors.keep(statement::statement.parse2(line.clone()));
+                parsed.or_else(|| lose(line, program))
             }
         };
         statements.extend(kind.map(|kind| Statement { docs, kind }));
     }
 }
 
-fn plate(
-    tokens: &mut Tokens,
-    model_docs: &mut Vec<String>,
-    errors: &mut Errors,
-) -> Option<StatementKind> {
+/// Gives up on some tokens, and notes their words.
+fn lose<T>(tokens: TokenStream, program: &mut Program) -> Option<T> {
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => _ = lose::<T>(group.stream(), program),
+            TokenTree::Ident(word) => _ = program.lost.insert(word.unraw().to_string()),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn plate(tokens: &mut Tokens, program: &mut Program, errors: &mut Errors) -> Option<StatementKind> {
     let start = tokens.peek()?.span();
     let is_body = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-    let (header, Some(TokenTree::Group(body))) =
-        take_until(tokens, |token| is_body(token) || is_punct(token, ';'))
-    else {
-        return errors.reject(start, "a loop's body goes in braces: `for j in 1..m { … }`");
+    let (written, end) = take_until(tokens, |token| is_body(token) || is_punct(token, ';'));
+    let Some(TokenTree::Group(body)) = end else {
+        errors.add(start, "a loop's body goes in braces: `for j in 1..m { … }`");
+        return lose(written, program);
     };
-    let header = errors.keep(statement::loop_header.parse2(header));
-    let body = block(body.stream(), model_docs, errors);
-    header.map(|(index, range)| StatementKind::Loop(index, range, body))
+    let header = errors.keep(statement::loop_header.parse2(written.clone()));
+    let statements = block(body.stream(), program, errors);
+    let parsed = header.map(|(index, range)| StatementKind::Loop(index, range, statements));
+    parsed.or_else(|| lose(written.into_iter().chain(body.stream()).collect(), program))
 }
 
 /// The tokens before an end, and that end. A `;` is put after them, so that an error about what

@@ -34,7 +34,7 @@ impl<'a> Resolver<'a> {
         let name = &selector.as_access()?.name;
         let [lowest, highest] = self.selector_range(name, plate)?;
         let first = self.model.plates[plate].first();
-        let what = (plate, "an index that is a variable", selector.place);
+        let what = (plate, name.text.as_str(), selector.place);
         let branches = self.elements(line, what, |resolver, _, at| {
             let mut line = line.clone();
             line.chosen.push((selector, (first + at).clamp(lowest, highest) - first));
@@ -60,7 +60,13 @@ impl<'a> Resolver<'a> {
             return self.errors.reject(name, message);
         };
         let (first, indexed) = (self.model.plates[plate].first(), self.model.describe(&[plate]));
-        let last = first + self.short_size(plate, "an index that is a variable", name.into())? - 1;
+        let Some(last) = self.model.plates[plate].short_size().map(|size| first + size - 1) else {
+            let message = format!(
+                "`{name}` is a variable, so it can index only a short fixed plate such as `0..3`, \
+                 and {indexed} is not one"
+            );
+            return self.errors.reject(name, message);
+        };
         let (lowest, highest) = (lowest.ceil(), highest.floor());
         let message = match categories {
             Some(own) if own != plate => {

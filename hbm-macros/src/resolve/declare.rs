@@ -1,6 +1,6 @@
 //! The first pass: finds every plate and definition, and flattens the loops.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::line::{Line, correlation_of, is_lkj, is_vector, joint_name, open_plate};
 use crate::errors::{Errors, Place};
@@ -18,6 +18,8 @@ pub struct Declarations<'a> {
     pub missing: Vec<&'a Name>,
     /// False if a statement was lost to a mistake, so that an unknown name may be no new mistake.
     pub complete: bool,
+    /// The words of the statements that were lost, or None if they are not all known.
+    lost: Option<&'a HashSet<String>>,
 }
 
 pub struct Definition<'a> {
@@ -29,6 +31,11 @@ pub struct Definition<'a> {
 impl Declarations<'_> {
     pub fn defines(&self, name: &Name) -> bool {
         self.definitions.contains_key(name.text.as_str())
+    }
+
+    /// Whether a statement with a mistake may have defined `name`, or listed it as data.
+    pub fn may_have_lost(&self, name: &Name) -> bool {
+        self.lost.is_none_or(|words| words.contains(&name.text))
     }
 
     pub fn may_be_missing(&self, name: &Name) -> bool {
@@ -52,7 +59,11 @@ pub fn declarations<'a>(
     program: &'a Program,
     errors: &mut Errors,
 ) -> (Declarations<'a>, Vec<Plate>) {
-    let found = Declarations { complete: errors.is_empty(), ..Declarations::default() };
+    let found = Declarations {
+        complete: errors.is_empty(),
+        lost: Some(&program.lost),
+        ..Declarations::default()
+    };
     let mut declarer = Declarer { found, plates: vec![], loops: vec![], indices: vec![], errors };
     for statement in &program.statements {
         if let StatementKind::Plate(name, members) = &statement.kind {
@@ -103,7 +114,9 @@ impl<'a> Declarer<'a, '_> {
         } else {
             self.plate_of(range)
         };
-        self.found.complete &= plate.is_some();
+        if plate.is_none() {
+            (self.found.complete, self.found.lost) = (false, None);
+        }
         self.loops.push((index, plate?));
         self.indices.push(index);
         Some(())

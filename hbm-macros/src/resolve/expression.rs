@@ -134,10 +134,7 @@ impl<'a> Resolver<'a> {
         if let [first, last] = &path.segments.iter().collect::<Vec<_>>()[..]
             && first.ident == "f64"
         {
-            let message = format!(
-                "the built-in functions are bare names, like `exp(x)`: write `{}(…)`",
-                last.ident
-            );
+            let message = format!("the built-in functions need no path: write `{}(…)`", last.ident);
             return self.errors.reject(call.place, message);
         }
         let functions = &mut self.model.functions;

@@ -23,8 +23,9 @@ impl<'a> Resolver<'a> {
             && !is_bare_vector
         {
             let [last, open] = [last, open].map(|plate| self.model.describe(&[plate]));
-            let message =
-                format!("`{name}` needs an index of {last}, as this vector runs along {open}");
+            let message = format!(
+                "`{name}` runs along {last}, but this vector runs along {open}; to read one member of `{name}`, give its index"
+            );
             return self.errors.reject(*place, message);
         }
         if subscripts.len() != plates.len() && !is_bare_vector {

@@ -56,8 +56,9 @@ enum Meaning {
 pub fn model(program: &Program, errors: &mut Errors) -> Model {
     let (declared, plates) = declare::declarations(program, errors);
     let has_data_line = declared.data.is_some();
-    let around = |line: &Line| line.loops.iter().map(|&(_, plate)| plate).collect();
-    let loops = declared.lines.iter().map(around).chain([Vec::new()]).collect();
+    let nests = |shape: Vec<_>| (1..=shape.len()).map(move |depth| shape[..depth].to_vec());
+    let loops =
+        declared.lines.iter().map(Line::shape).flat_map(nests).chain([Vec::new()]).collect();
     let missing = declared.missing.iter().map(|&name| name.clone()).collect();
     let model = Model {
         docs: program.docs.clone(),

@@ -62,6 +62,7 @@ impl<'a> Resolver<'a> {
             ),
             _ => format!("`{name}` is used before it is defined; move its statement up"),
         };
+        self.model.roles_are_known = false;
         self.errors.reject(name, message)
     }
 
@@ -146,9 +147,14 @@ impl<'a> Resolver<'a> {
 
     /// Lets an undefined name be data, unless it looks like a mistake.
     fn admit(&mut self, name: &Name, kind: ColumnKind) -> Option<()> {
-        if !self.declared.complete || self.reported.contains(&name.text) {
+        let declared = self.declared;
+        if declared.may_have_lost(name) || self.reported.contains(&name.text) {
             return None;
         }
+        self.require_known(name, kind).filter(|()| declared.complete)
+    }
+
+    fn require_known(&mut self, name: &Name, kind: ColumnKind) -> Option<()> {
         let lines = &self.declared.lines;
         let targets = lines.iter().filter_map(|line| line.statement.target());
         let mut defined = targets.map(|target| target.name.text.as_str());
@@ -181,6 +187,7 @@ impl<'a> Resolver<'a> {
             },
         };
         self.reported.insert(name.text.clone());
+        self.model.roles_are_known = false;
         self.errors.reject(name, message)
     }
 

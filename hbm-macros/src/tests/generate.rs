@@ -135,7 +135,7 @@ fn model(choose: &mut dyn FnMut(usize) -> usize) -> Generated {
     lines.push(match predictor {
         0 => "missing gappy; gappy[i in 1..rows] ~ Normal(mu, s); let e[i in 1..rows] = v[g[i]] + beta[0] * gappy[i];",
         1 => "z[j in g] ~ Bernoulli(inv_logit(mu)); let e[i in 1..rows] = s * v[g[i]] + beta[z[g[i]]];",
-        _ => "let e[i in 1..rows] = mu + s * v[g[i]] + beta[0];",
+        _ => "let e[i in 1..rows] = self::wave(mu, v[g[i]]) + s * v[g[i]] + beta[0];",
     });
     kernels.extend((predictor == 0).then_some("RowsPrior"));
     lines.push("for i in 1..rows { o[i] ~ Normal(e[i], s); RESPONSE ; }");

@@ -46,9 +46,9 @@ pub(super) fn rows_and_slots<'a>(
         let subset = graph.variables[piece].shape.first().copied();
         let subset =
             subset.filter(|&plate| matches!(graph.plates[plate].kind, PlateKind::Subset { .. }));
-        let rows = subset.map(|plate| subset_rows(dataset, plate));
+        let rows = subset.map(|plate| dataset.subset_rows(plate));
         let slots = dataset.slots(piece).enumerate();
-        slots.map(move |(at, slot)| (rows.as_ref().map_or(at, |rows| rows[at] as usize), slot))
+        slots.map(move |(at, slot)| (rows.map_or(at, |rows| rows[at] as usize), slot))
     })
 }
 
@@ -97,13 +97,4 @@ pub fn write_fields(
         own.clear();
     }
     Ok(values)
-}
-
-fn subset_rows(dataset: &Dataset, plate: PlateId) -> Vec<u32> {
-    let PlateKind::Subset { of, when } = dataset.graph().plates[plate].kind else { return vec![] };
-    (0..)
-        .zip(dataset.evaluate(of, when))
-        .filter(|&(_, holds)| holds != 0.0)
-        .map(|(row, _)| row)
-        .collect()
 }

@@ -39,19 +39,34 @@ struct Placed {
     /// How many numbers it has in each struct.
     width: usize,
     column: Option<ColumnId>,
-    /// The slot in a draw of each of its numbers that has one.
-    slots: Vec<Option<usize>>,
+    slots: Slots,
+}
+
+/// The slot in a draw of each of a variable's numbers that has one.
+enum Slots {
+    From(usize),
+    Scattered(HashMap<usize, usize>),
 }
 
 impl Part {
     pub(crate) fn layout<'a>(&self, dataset: &'a Dataset) -> Layout<'a> {
         let place = |&Entry { axes, column, pieces }: &Entry| {
-            let width = dataset.rows(axes);
-            let mut slots = vec![None; dataset.rows(self.shape) * width];
-            rows_and_slots(dataset, pieces).for_each(|(row, slot)| slots[row] = Some(slot));
-            Placed { width, column, slots }
+            let slots = match (column, pieces) {
+                (None, &[whole]) => Slots::From(dataset.slots(whole).start),
+                _ => Slots::Scattered(rows_and_slots(dataset, pieces).collect()),
+            };
+            Placed { width: dataset.rows(axes), column, slots }
         };
         Layout { dataset, fields: self.entries.iter().map(place).collect() }
+    }
+}
+
+impl Slots {
+    fn of(&self, row: usize) -> Option<usize> {
+        match self {
+            Self::From(start) => Some(start + row),
+            Self::Scattered(slots) => slots.get(&row).copied(),
+        }
     }
 }
 
@@ -62,7 +77,7 @@ impl Layout<'_> {
         row: usize,
     ) -> impl Iterator<Item = (Option<usize>, Option<(ColumnId, usize)>)> {
         self.fields.iter().flat_map(move |Placed { width, column, slots }| {
-            (row * width..(row + 1) * width).map(|at| (slots[at], column.map(|id| (id, at))))
+            (row * width..(row + 1) * width).map(|at| (slots.of(at), column.map(|id| (id, at))))
         })
     }
 
