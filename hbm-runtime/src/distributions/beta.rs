@@ -6,7 +6,15 @@ use super::gamma::{ln_standard_gamma, peak};
 use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Real, Share, beta_tails, deviance, ln_quotient};
+use crate::math::{Real, Share, beta_tails, deviance};
+
+/// The greatest value of ln(pᵃ qᵇ / B(a, b)) and, if they are `wanted`, the derivatives of its terms
+/// in a, in b and in a + b, which is subtracted.
+#[inline(always)]
+pub(super) fn beta_peak<R: Real>(a: R, b: R, wanted: bool) -> [R; 4] {
+    let (of_a, of_b, of_total) = (peak(a, wanted), peak(b, wanted), peak(a + b, wanted));
+    [of_a.value + of_b.value - of_total.value, of_a.slope, of_b.slope, of_total.slope]
+}
 
 /// `Beta(a, b)`.
 pub struct Beta;
@@ -31,11 +39,11 @@ impl Distribution<2> for Beta {
 
     #[inline(always)]
     fn shared<R: Real>(like: R, [a, b]: [R; 2], wanted: u32) -> Shared<R> {
-        let (total, varies) = (a + b, wanted & 0b11 != 0);
-        let (of_a, of_b, of_total) = (peak(a, varies), peak(b, varies), peak(total, varies));
-        let (by_a, by_b) = (of_a.slope - of_total.slope, of_b.slope - of_total.slope);
-        let peak = of_a.value + of_b.value - of_total.value;
-        padded(like, [peak, by_a, by_b, ln_quotient(total, a), ln_quotient(total, b)])
+        let [peak, by_a, by_b, by_total] = beta_peak(a, b, wanted & 0b11 != 0);
+        padded(
+            like,
+            [peak, by_a - by_total, by_b - by_total, (a + b).ln_over(a), (a + b).ln_over(b)],
+        )
     }
 
     #[inline(always)]

@@ -1,13 +1,14 @@
 //! The beta-binomial distribution.
 
-use super::binomial::{UP_TO_TRIALS, ln_choose, sample_binomial};
+use super::beta::beta_peak;
+use super::binomial::{UP_TO_TRIALS, sample_binomial};
 use super::cumulative::both_tails;
 use super::gamma::ln_standard_gamma;
+use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support};
 use crate::Stream;
 use crate::math::{
-    Real, Rising, Share, beta_tails, both, difference_of_products, digamma, ln_beta_peak,
-    ln_quotient,
+    Real, Share, beta_tails, both, difference_of_products, digamma, ln_binomial_peak,
 };
 
 /// `BetaBinomial(n, a, b)`: a `Binomial(n, p)` whose `p` is `Beta(a, b)`.
@@ -20,7 +21,7 @@ fn pooled<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> (Share<R>, R) {
     let (successes, failures) = (a + c, b + d);
     let lesser = successes.if_less(failures, successes / failures, failures / successes);
     let excess = difference_of_products([a, d], [b, c]) / (successes + failures);
-    (Share::from_odds(ln_quotient(successes, failures), lesser), excess)
+    (Share::from_odds(successes.ln_over(failures), lesser), excess)
 }
 
 impl Distribution<3> for BetaBinomial {
@@ -28,27 +29,35 @@ impl Distribution<3> for BetaBinomial {
     const SUPPORT: Support = UP_TO_TRIALS;
     const DOMAINS: [Domain; 3] = [Domain::Count, Domain::Positive, Domain::Positive];
     const ARGUMENTS: [&'static str; 3] = ["number of trials", "first shape", "second shape"];
+    const OFTEN_SHARED: u32 = 0b110;
 
-    /// Likelihood times prior over posterior, at the posterior's mean, where nothing cancels.
-    #[inline(always)]
-    fn log_density<R: Real>(x: R, [n, a, b]: [R; 3]) -> R {
-        let failures = n - x;
-        let (share, excess) = pooled([a, b], [x, failures]);
-        share.ln_binomial(x, failures, excess) + share.ln_beta_kernel(a, b, -excess)
-            - ln_beta_peak(a + x, b + failures)
-    }
+    log_density_from_partials!(3);
 
     #[inline(always)]
     fn log_constant<R: Real>(x: R, [n, ..]: [R; 3]) -> R {
-        ln_choose(n, x)
+        ln_binomial_peak(x, n - x)
     }
 
     #[inline(always)]
-    fn partials<R: Real>(x: R, [n, a, b]: [R; 3], _: Shared<R>, _: u32) -> Partials<R, 3> {
-        let (of_a, of_b, of_sum) = (Rising::of(a, x), Rising::of(b, n - x), Rising::of(a + b, n));
-        let zero = x.constant(0.0);
-        let by = [zero, of_a.slope - of_sum.slope, of_b.slope - of_sum.slope];
-        Partials { value: of_a.value + of_b.value - of_sum.value, by_x: zero, by }
+    fn shared<R: Real>(like: R, [_, a, b]: [R; 3], wanted: u32) -> Shared<R> {
+        padded(like, beta_peak(a, b, wanted != 0))
+    }
+
+    /// Likelihood times prior over posterior, at the posterior's mean, where nothing cancels.
+    #[inline(always)]
+    fn partials<R: Real>(x: R, [n, a, b]: [R; 3], prior: Shared<R>, wanted: u32) -> Partials<R, 3> {
+        let (failures, zero) = (n - x, x.constant(0.0));
+        let (share, excess) = pooled([a, b], [x, failures]);
+        let [of_x, of_failures] = share.deviances(x, failures, excess);
+        let [of_a, of_b] = share.deviances(a, b, -excess);
+        let mut change = beta_peak(a + x, b + failures, wanted != 0);
+        for k in 0..change.len() {
+            change[k] = prior[k] - change[k];
+        }
+        let [peaks, by_a, by_b, by_total] = change;
+        let value = peaks - (of_x.value + of_failures.value + of_a.value + of_b.value);
+        let by = [zero, by_a - by_total + of_a.ln_ratio, by_b - by_total + of_b.ln_ratio];
+        Partials { value, by_x: zero, by }
     }
 
     fn sample([n, a, b]: [f64; 3], rng: &mut Stream) -> u64 {

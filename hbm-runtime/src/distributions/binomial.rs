@@ -13,7 +13,7 @@ use crate::math::{Dual, Real, Share, beta_tails, ln_1m_exp, ln_rising, normal_ta
 pub(super) const UP_TO_TRIALS: Support = Support { lower: End::At(0.0), upper: End::Argument(0) };
 
 #[inline(always)]
-pub(super) fn ln_choose<R: Real>(n: R, k: R) -> R {
+fn ln_choose<R: Real>(n: R, k: R) -> R {
     let fewer = k.min(n - k);
     ln_rising(n - fewer + 1.0, fewer) - (fewer + 1.0).ln_gamma()
 }
@@ -100,10 +100,12 @@ binomial! {
     Binomial("probability", Probability),
     also: compiled_here!,
     share: |p| Share::of(p),
-    partials: |x, n| from_logs(x, n, [
-        Dual { value: p.ln(), slope: p.recip() },
-        Dual { value: (-p).ln_1p(), slope: -(-p + 1.0).recip() },
-    ])
+    partials: |x, n| {
+        let share = Share::of(p);
+        let logs = [Dual { value: share.ln_p, slope: p.recip() }, Dual { value: share.ln_q, slope: -share.q.recip() }];
+        let ((value, at_end), spread) = (from_logs(x, n, logs), p * share.q);
+        (value, spread.if_equal(x.constant(0.0), at_end, -share.excess(x, n - x) / spread))
+    }
 }
 
 binomial! {

@@ -27,9 +27,10 @@ located! {
     also: compiled_here!,
     density: |z| -ln_1p_square(z) - LN_PI,
     tail: |side| {
-        let (angle, size) = (lesser_angle(z.value.abs()), z.value.abs());
+        let z = side.mirror(z.value);
+        let (angle, size) = (lesser_angle(z.abs()), z.abs());
         let lesser = size.if_less(size.constant(1.0), -angle + 1.0, angle) * 0.5;
-        let value = side.mirror(z.value).if_less(size.constant(0.0), lesser.ln(), (-lesser).ln_1p());
+        let value = z.if_less(size.constant(0.0), lesser.ln(), (-lesser).ln_1p());
         Dual { value, slope: side.mirror((-ln_1p_square(size) - LN_PI - value).exp()) }
     },
     sample: |rng| (PI * (rng.sample::<f64, _>(Open01) - 0.5)).tan(),

@@ -1,5 +1,6 @@
 //! Distribution functions, which truncation and censoring are made of.
 
+use super::checked::confine;
 use super::mass::Mass;
 use super::partials::complete;
 use super::{Distribution, Partials, Value};
@@ -233,7 +234,8 @@ fn summed<D: Cumulative<N>, R: Real, const N: usize>(
         let x = if D::Value::DISCRETE { upper.floor() - k as f64 } else { lower + width * node };
         let Partials { value, by_x, by } = complete::<D, R, N>(x, arguments, wanted);
         sum = sum.plus(if D::Value::DISCRETE {
-            Mass { by, ..Mass::flat(value) }.where_less(lower, x, none)
+            let exact = confine::<D, R, N>(D::log_density(x, arguments), x, arguments);
+            Mass { by, ..Mass::flat(exact) }.where_less(lower, x, none)
         } else {
             let by_ends = [by_x * (1.0 - node) - width.recip(), by_x * node + width.recip()];
             Mass { value: value + (width * weight).ln(), by_ends, by }

@@ -167,7 +167,7 @@ fn curvature<D: Distribution<N>, const N: usize>(
     arguments: &[f64],
     by: usize,
 ) -> (f64, f64) {
-    let (x, arguments) = towards::<_, N>(by, x, from_fn(|k| arguments[k]));
+    let (x, arguments) = towards::<_, N>(by, 1.0, x, from_fn(|k| arguments[k]));
     let Dual { value, slope } = of_row::<D, _, N>(x, arguments, 1 << by).by[by];
     (value, slope)
 }

@@ -8,7 +8,7 @@ use super::family::compiled_here;
 use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Dual, Real, deviance, gamma_tails, ln_peak, ln_quotient, quotient_error};
+use crate::math::{Dual, Real, deviance, gamma_tails, ln_peak, quotient_error};
 
 /// The logarithm of a Gamma(shape, 1) draw, which does not underflow at tiny shapes.
 pub(crate) fn ln_standard_gamma(shape: f64, rng: &mut Stream) -> f64 {
@@ -28,7 +28,7 @@ pub(super) fn peak<R: Real>(shape: R, wanted: bool) -> Dual<R> {
 #[inline(always)]
 fn shared_parts<R: Real>([shape, rate]: [R; 2], wanted: u32) -> Shared<R> {
     let peak = peak(shape, wanted & 1 == 1);
-    padded(shape, [peak.value, peak.slope, ln_quotient(rate, shape)])
+    padded(shape, [peak.value, peak.slope, rate.ln_over(shape)])
 }
 
 /// `Gamma(shape, rate)`. At 0 its density takes its limit.

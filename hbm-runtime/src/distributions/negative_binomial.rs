@@ -19,13 +19,9 @@ impl<R: Real> Trials<R> {
     /// Takes the mean's logarithm too, which holds where the mean overflows.
     #[inline(always)]
     fn new(mean: R, ln_mean: R, shape: R) -> Self {
-        let log_odds = ln_mean - shape.ln();
+        let (mean, log_odds) = (mean.min(mean.constant(1e300)), ln_mean - shape.ln());
         let lesser = log_odds.if_less(mean.constant(0.0), mean / shape, shape / mean);
-        Self {
-            mean: mean.min(mean.constant(1e300)),
-            shape,
-            share: Share::from_odds(log_odds, lesser),
-        }
+        Self { mean, shape, share: Share::from_odds(log_odds, lesser) }
     }
 
     #[inline(always)]

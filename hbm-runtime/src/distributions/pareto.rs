@@ -4,7 +4,7 @@ use super::cumulative::{Side, one_tail};
 use super::family::compiled_here;
 use super::{Cumulative, Distribution, Domain, End, Exponential, Support, Tails};
 use crate::Stream;
-use crate::math::{Real, ln_1m_exp, ln_quotient};
+use crate::math::{Real, ln_1m_exp};
 
 /// `Pareto(minimum, shape)`.
 pub struct Pareto;
@@ -19,7 +19,7 @@ impl Distribution<2> for Pareto {
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [minimum, shape]: [R; 2]) -> R {
-        ln_quotient(shape, minimum) - (shape + 1.0) * ln_quotient(x, minimum)
+        shape.ln_over(minimum) - (shape + 1.0) * x.ln_over(minimum)
     }
 
     fn sample([minimum, shape]: [f64; 2], rng: &mut Stream) -> f64 {
@@ -33,7 +33,7 @@ impl Distribution<2> for Pareto {
 
 impl Cumulative<2> for Pareto {
     one_tail!(2, |side, x, [minimum, shape]| {
-        let above = -shape * ln_quotient(x, minimum);
+        let above = -shape * x.ln_over(minimum);
         if side == Side::Above { above } else { ln_1m_exp(above) }
     });
 }

@@ -53,18 +53,22 @@ pub(super) fn complete<D: Distribution<N>, R: Real, const N: usize>(
     Partials { value, ..row }
 }
 
-/// Duals that differentiate by the argument at `direction`, or by `x` if that is `N`.
+/// Duals that take a `step` in the argument at `direction`, or in `x` if that is `N`.
 #[inline(always)]
 pub(super) fn towards<R: Real, const N: usize>(
     direction: usize,
+    step: R,
     x: R,
     arguments: [R; N],
 ) -> (Dual<R>, [Dual<R>; N]) {
     let mut duals = [Dual::fixed(x); N];
     for k in 0..N {
-        duals[k] = Dual { value: arguments[k], slope: x.constant(f64::from(k == direction)) };
+        duals[k] = Dual {
+            value: arguments[k],
+            slope: if k == direction { step } else { x.constant(0.0) },
+        };
     }
-    (Dual { value: x, slope: x.constant(f64::from(direction == N)) }, duals)
+    (Dual { value: x, slope: if direction == N { step } else { x.constant(0.0) } }, duals)
 }
 
 impl<R: Real, const N: usize> Partials<R, N> {
@@ -87,10 +91,12 @@ impl<R: Real, const N: usize> Partials<R, N> {
         while remaining != 0 {
             let direction = remaining.trailing_zeros() as usize;
             remaining &= remaining - 1;
-            let (x, arguments) = towards(direction, x, arguments);
+            // A step in proportion to a large operand keeps its slopes from underflowing on the way.
+            let step = arguments.get(direction).unwrap_or(&x).abs().max(x.constant(1.0));
+            let (x, arguments) = towards(direction, step, x, arguments);
             let Dual { value, slope } = function(x, arguments);
             partials.value = value;
-            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) = slope;
+            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) = slope / step;
         }
         partials
     }

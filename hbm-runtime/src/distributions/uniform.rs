@@ -7,7 +7,7 @@ use super::cumulative::both_tails;
 use super::family::compiled_here;
 use super::{Cumulative, Distribution, End, Support, Tails};
 use crate::Stream;
-use crate::math::{Real, ln_quotient};
+use crate::math::Real;
 
 /// `Uniform(lower, upper)`, with both ends included.
 pub struct Uniform;
@@ -36,6 +36,6 @@ impl Distribution<2> for Uniform {
 
 impl Cumulative<2> for Uniform {
     both_tails!(2, |x, [lower, upper]| {
-        [ln_quotient(x - lower, upper - lower), ln_quotient(upper - x, upper - lower)]
+        [(x - lower).ln_over(upper - lower), (upper - x).ln_over(upper - lower)]
     });
 }

@@ -8,7 +8,7 @@ use super::family::compiled_here;
 use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Dual, Real, ln_1m_exp_exp, ln_quotient};
+use crate::math::{Dual, Real, ln_1m_exp_exp};
 
 /// A log tail and its derivative by the log of the cumulative hazard, from that log.
 #[inline(always)]
@@ -33,10 +33,10 @@ impl Distribution<2> for Weibull {
 
     #[inline(always)]
     fn partials<R: Real>(x: R, [shape, scale]: [R; 2], _: Shared<R>, _: u32) -> Partials<R, 2> {
-        let (log, power) = (ln_quotient(x, scale), shape - 1.0);
+        let (log, power) = (x.ln_over(scale), shape - 1.0);
         let hazard = (shape * log).exp();
         Partials {
-            value: ln_quotient(shape, scale) + power.times_or_zero(log) - hazard,
+            value: shape.ln_over(scale) + power.times_or_zero(log) - hazard,
             by_x: (power - shape * hazard) / x,
             by: [shape.recip() + log * (-hazard + 1.0), shape * (hazard - 1.0) / scale],
         }
@@ -56,7 +56,7 @@ impl Cumulative<2> for Weibull {
 
     #[inline(always)]
     fn tail_partials<R: Real>(side: Side, x: R, [shape, scale]: [R; 2], _: u32) -> Partials<R, 2> {
-        let log = ln_quotient(x, scale);
+        let log = x.ln_over(scale);
         let Dual { value, slope } = tail_of_hazard(side, shape * log);
         Partials { value, by_x: slope * shape / x, by: [slope * log, -slope * shape / scale] }
     }

@@ -131,13 +131,18 @@ impl<R: Real> Share<R> {
     #[inline(always)]
     pub fn ln_binomial(&self, successes: R, failures: R, excess: R) -> R {
         let [of_successes, of_failures] = self.deviances(successes, failures, excess);
-        let peak = ln_poisson_peak(successes) + ln_poisson_peak(failures)
-            - ln_poisson_peak(successes + failures);
+        let peak = ln_binomial_peak(successes, failures);
         // All of one outcome is pⁿ or qⁿ, whose logarithm keeps its digits near 0.
         let pure = successes.times_or_zero(self.ln_p) + failures.times_or_zero(self.ln_q);
         let mixed = peak - of_successes.value - of_failures.value;
         successes.min(failures).if_equal(excess.constant(0.0), pure, mixed)
     }
+}
+
+/// The greatest log mass that a binomial can give to so many successes and failures.
+#[inline(always)]
+pub(crate) fn ln_binomial_peak<R: Real>(successes: R, failures: R) -> R {
+    ln_poisson_peak(successes) + ln_poisson_peak(failures) - ln_poisson_peak(successes + failures)
 }
 
 /// The greatest value of ln(pᵃ qᵇ / B(a, b)).

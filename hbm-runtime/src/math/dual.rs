@@ -76,6 +76,13 @@ impl<R: Real> Real for Dual<R> {
     }
 
     #[inline(always)]
+    fn ln_over(self, other: Self) -> Self {
+        let slope = self.slope.times_or_zero(self.value.recip())
+            - other.slope.times_or_zero(other.value.recip());
+        Self { value: self.value.ln_over(other.value), slope }
+    }
+
+    #[inline(always)]
     fn any_less(self, other: Self) -> bool {
         self.value.any_less(other.value)
     }

@@ -199,6 +199,14 @@ impl<S: Simd> Real for Lanes<S> {
     }
 
     #[inline(always)]
+    fn fused_times_plus(self, factor: Self, addend: Self) -> Self {
+        self.apart(
+            #[inline(always)]
+            move || Self(self.0.mul_add_precise(factor.0, addend.0)),
+        )
+    }
+
+    #[inline(always)]
     fn exp(self) -> Self {
         self.apart(
             #[inline(always)]

@@ -17,7 +17,8 @@ mod tests;
 
 pub(crate) use column::Column;
 pub(crate) use deviance::{
-    Share, deviance, difference_of_products, ln_beta_peak, ln_peak, ln_poisson, ln_poisson_peak,
+    Share, deviance, difference_of_products, ln_beta_peak, ln_binomial_peak, ln_peak, ln_poisson,
+    ln_poisson_peak,
 };
 pub(crate) use dual::Dual;
 pub(crate) use incomplete::{beta_tails, both, gamma_tails};
@@ -25,8 +26,7 @@ pub(crate) use normal::{ln_light_skew_tail, normal_centre, normal_tails};
 pub use real::Real;
 pub use special::ln_rising;
 pub(crate) use special::{
-    Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, ln_quotient, polynomial,
-    quotient_error,
+    Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, polynomial, quotient_error,
 };
 
 /// ln √(2π), the normalising constant of a standard Normal.

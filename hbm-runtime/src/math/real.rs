@@ -61,12 +61,9 @@ pub trait Real:
         self.constant(limit).any_less(self.abs())
     }
 
-    /// `self * factor + addend` with one rounding. Lanes round twice if they have no instruction for it.
+    /// `self * factor + addend` with one rounding, even where that is slow.
     #[doc(hidden)]
-    #[inline(always)]
-    fn fused_times_plus(self, factor: Self, addend: Self) -> Self {
-        self.times_plus(factor, addend)
-    }
+    fn fused_times_plus(self, factor: Self, addend: Self) -> Self;
 
     /// Runs `work`, which should be marked `#[inline(always)]`, in a function that has this scalar's
     /// SIMD instructions. A long formula is then compiled once, and not at each of its uses.
@@ -117,6 +114,16 @@ pub trait Real:
     #[inline(always)]
     fn logit(self) -> Self {
         (self / (-self + 1.0)).ln()
+    }
+
+    /// ln(x / y), with all its digits near 0, even where the quotient would overflow.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn ln_over(self, other: Self) -> Self {
+        self.apart(
+            #[inline(always)]
+            move || special::ln_quotient(self, other),
+        )
     }
 
     /// Φ(x), the standard Normal distribution function.

@@ -141,15 +141,6 @@ impl<R: Real> Rising<R> {
         Self([inverse, low.ln(), rest.value, rest.slope, skipped.value, skipped.slope])
     }
 
-    /// [`by`](Self::by), for one count.
-    #[inline(always)]
-    pub fn of(a: R, k: R) -> Dual<R> {
-        a.apart(
-            #[inline(always)]
-            move || Self::new(a).by(a, k),
-        )
-    }
-
     /// ln(x (x + 1) … (x + 7)) and its derivative where a is too small for Stirling, else 0.
     #[inline(always)]
     fn skipped(a: R, x: R) -> Dual<R> {
@@ -194,9 +185,8 @@ pub(crate) fn quotient_error<R: Real>(quotient: R, x: R, y: R) -> R {
     error.abs().if_less(x.constant(1e-15), error, x.constant(0.0))
 }
 
-/// ln(x / y), with all its digits near 0, even where the quotient would overflow.
 #[inline(always)]
-pub(crate) fn ln_quotient<R: Real>(x: R, y: R) -> R {
+pub(super) fn ln_quotient<R: Real>(x: R, y: R) -> R {
     let quotient = x / y;
     let (value, limit) = (quotient.ln() + quotient_error(quotient, x, y), x.constant(700.0));
     if limit.any_less(value.abs()) {

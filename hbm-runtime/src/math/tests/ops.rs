@@ -99,7 +99,7 @@ fn binary_operations() {
         Mul REAL, |a, b| a * b;
         Div REAL, |a, b| a / b;
         Pow POSITIVE, libm::pow;
-        LogSumExp REAL, |a, b| libm::log(libm::exp(a) + libm::exp(b));
+        LogSumExp REAL, |a, b| a.max(b) + libm::log1p(libm::exp(-(a - b).abs()));
         Min REAL, libm::fmin;
         Max REAL, libm::fmax;
         Less REAL, |a, b| f64::from(a < b);
