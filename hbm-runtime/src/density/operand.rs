@@ -126,6 +126,11 @@ impl Operand {
         )
     }
 
+    /// Its input, if it is nothing more.
+    pub fn bare(&self) -> Option<&Input> {
+        self.inputs.first().filter(|_| self.code.is_none())
+    }
+
     /// Whether it depends on no parameter.
     pub fn is_known(&self) -> bool {
         !self.inputs.iter().any(Input::is_parameter)

@@ -30,6 +30,8 @@ pub(crate) struct Factorisation {
     pub(super) border: Layer<Vec<f64>>,
     /// The weight w of the likelihood's curvature.
     pub(super) weight: f64,
+    /// Of v by z.
+    pub log_jacobian: f64,
     links: Vec<f64>,
     by_links: Vec<f64>,
     /// The links' curvature once the groups are eliminated, and the givens' once the border is.
@@ -86,6 +88,7 @@ impl Arrow {
             leaves: self.leaves.iter().map(|leaf| Layer::new(&leaf.form, Column::zeros)).collect(),
             border,
             weight: 1.0,
+            log_jacobian: 0.0,
             links: vec![-1.0; self.links()],
             by_links: vec![0.0; self.links()],
             reduced: squares.clone(),

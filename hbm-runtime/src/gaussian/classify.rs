@@ -130,6 +130,11 @@ impl Block {
         self.predictors.iter().all(|predictor| predictor.affine)
     }
 
+    /// Whether it is nonlinear in several leaves, which is never near enough to Normal.
+    pub fn is_tangled(&self) -> bool {
+        !self.is_linear() && self.layout.arrow.leaves.len() > 1
+    }
+
     /// Whether the block's density given η is known to have one mode, as it is log-concave.
     pub fn is_unimodal(&self) -> bool {
         let is_concave = |(term, &reading): (&Term, &u32)| match term.family {

@@ -60,6 +60,10 @@ impl Coupling {
         })
     }
 
+    pub fn is_identity(&self) -> bool {
+        matches!(&self.root, Root::Fixed(root) if root[..] == [1.0])
+    }
+
     /// Whether the root is the same for each vector among `rows`.
     pub fn repeats(&self, rows: usize) -> bool {
         match &self.root {

@@ -32,7 +32,18 @@ impl Block {
         workspace: &mut Workspace,
         rng: &mut Stream,
     ) -> Vec<f64> {
-        let mut innovations = self.innovations(workspace);
+        let innovations = self.innovations(workspace);
+        self.whiten_innovations(state, workspace, innovations, rng)
+    }
+
+    /// The same from innovations, at the workspace's η.
+    pub fn whiten_innovations(
+        &self,
+        state: &mut Factorisation,
+        workspace: &Workspace,
+        mut innovations: Vec<f64>,
+        rng: &mut Stream,
+    ) -> Vec<f64> {
         let mut noise = || rng.sample::<f64, _>(StandardNormal);
         for member in self.members.iter().filter(|member| !member.parts.is_empty()) {
             let sds = member.independent_sds(&workspace.values);

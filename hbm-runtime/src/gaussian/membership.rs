@@ -106,6 +106,14 @@ impl Member {
         member
     }
 
+    /// Whether its part of Λ depends on the parameter in `slot`.
+    pub fn scale_reads(&self, slot: usize) -> bool {
+        let correlation =
+            if let Root::Autoregressive(own) = &self.coupling.root { Some(own) } else { None };
+        let mut inputs = self.sd.iter().chain(correlation).flat_map(|operand| &operand.inputs);
+        inputs.any(|input| (0..self.slots.len()).any(|row| input.slot(row) == Some(slot)))
+    }
+
     /// The sd of each innovation, if they are independent.
     pub fn independent_sds(&self, values: &[f64]) -> Vec<f64> {
         let (Some(sd), Root::Fixed(root)) = (&self.sd, &self.coupling.root) else {

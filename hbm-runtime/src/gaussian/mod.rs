@@ -19,6 +19,7 @@ mod membership;
 mod partition;
 mod products;
 mod scale;
+mod spread;
 mod survey;
 
 use fearless_simd::Level;
@@ -26,6 +27,7 @@ use fearless_simd::Level;
 pub(crate) use arrow::Factorisation;
 pub(crate) use membership::gaussian_variables;
 pub(crate) use partition::{Groups, Partition, Parts};
+pub(crate) use spread::Spread;
 pub(crate) use survey::Survey;
 
 use self::layout::Layout;
@@ -125,8 +127,9 @@ impl Block {
             return f64::NEG_INFINITY;
         }
         state.weight = self.noise_weight(workspace);
-        self.prior_constant
-            + self.layout.arrow.factorise(workspace.level(), state, &workspace.values)
+        state.log_jacobian =
+            self.layout.arrow.factorise(workspace.level(), state, &workspace.values);
+        self.prior_constant + state.log_jacobian
     }
 
     /// What an exact block adds to `factorise` when it is integrated out.

@@ -6,6 +6,7 @@ use super::expansion::Expansion;
 use super::layout::{Layout, Place};
 use super::products::Products;
 use crate::density::{Buffers, Term, Workspace};
+use crate::distributions::{LogNormal, Normal};
 
 /// A row's averaged curvature is at least this share of its positive stand-in.
 const LEAST_SHARE: f64 = 0.05;
@@ -28,6 +29,8 @@ struct PredictorSums {
     /// By row: a positive stand-in for the curvature, and the curvature itself.
     curvature: Vec<f64>,
     signed: Vec<f64>,
+    /// By row: the observation less the predictor.
+    residuals: Vec<f64>,
     /// Row by row, curvature times the derivative by each input. Empty if those are constant.
     slopes: Vec<f64>,
 }
@@ -41,6 +44,7 @@ impl Survey {
             PredictorSums {
                 curvature: vec![0.0; term.rows],
                 signed: vec![0.0; term.rows],
+                residuals: vec![0.0; term.rows],
                 slopes: vec![0.0; term.rows * inputs],
             }
         };
@@ -100,6 +104,9 @@ impl PredictorSums {
         let (operand, mut squares) = (&term.operands[by], 0.0);
         term.for_each_row(values, |row, x, arguments| {
             let (slope, second) = (term.family.curvature)(x, arguments, by);
+            // A density with a corner, like Laplace's, has all of its curvature there.
+            let second = if second == 0.0 { -slope * slope } else { second };
+            self.residuals[row] += x - arguments[by];
             // Where the density is convex, as at an outlier, this is about its reweighted curvature.
             let curvature = if second < 0.0 { -second } else { 0.25 * slope * slope };
             if !(curvature > 0.0 && curvature.is_finite()) {
@@ -132,6 +139,7 @@ impl Block {
         let mut offsets: Vec<f64> = survey.position.iter().map(|sum| sum * share).collect();
         self.recentre(&mut offsets);
         let expansion = Expansion::new(&self.members, &survey.values, buffers);
+        let interpolates = self.may_interpolate();
         let mut sums = Products::new(&mut self.layout, &expansion, offsets);
         let mut averages = Vec::new();
         for (predictor, surveyed) in self.predictors.iter().zip(&survey.predictors) {
@@ -153,9 +161,16 @@ impl Block {
                 let averaged = surveyed.signed[row].max(LEAST_SHARE * curvature);
                 let curvature = if survey.points > 1 { averaged } else { curvature };
                 sums.add_row(operand.parameters(row, slopes), curvature * share);
+                if interpolates {
+                    let pull = curvature * surveyed.residuals[row] * share * share;
+                    operand
+                        .parameters(row, slopes)
+                        .for_each(|(slot, by)| sums.add_slope(slot, pull * by));
+                }
             }
         }
-        for (slot, &slope) in survey.gradient.iter().enumerate().filter(|(_, slope)| **slope != 0.0)
+        for (slot, &slope) in
+            survey.gradient.iter().enumerate().filter(|(_, slope)| **slope != 0.0 && !interpolates)
         {
             sums.add_slope(slot, slope * share);
         }
@@ -163,6 +178,16 @@ impl Block {
             *corner += survey.residual_squares;
         }
         self.likelihood_constant = survey.constant;
+    }
+
+    /// Whether the block can fit every row of a heavy-tailed likelihood, so that the noise may be near
+    /// 0. Each row's approximation must then peak at its observation, or the miss would grow in z.
+    fn may_interpolate(&self) -> bool {
+        let is_plain = |term: &Term| !term.family.is::<Normal>() && !term.family.is::<LogNormal>();
+        self.noise.is_some()
+            && self.is_linear()
+            && self.observations <= self.dimension() as f64
+            && self.likelihood[..self.observed].iter().all(is_plain)
     }
 
     /// Measures the givens, and the border's variables whose priors are known, from their surveyed

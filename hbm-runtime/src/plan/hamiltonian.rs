@@ -73,6 +73,8 @@ impl Planner<'_> {
         mode: Option<&Mode>,
     ) -> Result<Mode, Error> {
         let (size, dimension) = (self.density.hyper_dimension(), self.density.block.dimension());
+        // Local moves make their own pilot runs, for much less.
+        let longest = if self.density.block.is_tangled() { 50 } else { usize::MAX };
         let (batch, max_depth) = (&mut self.batch, self.settings.max_depth.min(PILOT_DEPTH));
         let mut run = |mode: Option<&Mode>, draws: usize| {
             let mut pilot = begin(&self.density, starts, mode, max_depth, batch)?;
@@ -100,7 +102,9 @@ impl Planner<'_> {
             }))
         };
         let first = run(mode, SURVEYED_DRAWS[0])?;
-        SURVEYED_DRAWS[1..].iter().try_fold(first, |mode, &draws| run(Some(&mode), draws))
+        SURVEYED_DRAWS[1..]
+            .iter()
+            .try_fold(first, |mode, &draws| run(Some(&mode), draws.min(longest)))
     }
 }
 

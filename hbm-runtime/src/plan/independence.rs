@@ -1,6 +1,7 @@
 //! Runs and checks chains that move η by independence Metropolis.
 
 use super::laplace::add_mode;
+use super::local::local_partition;
 use super::tuning::{Failure, Tuner, measure, start};
 use super::{Outcome, Planner, Sampler};
 use crate::Error;
@@ -13,6 +14,7 @@ pub(super) const MOST_HYPERPARAMETERS: usize = 12;
 /// The runs that are tried before NUTS.
 const RUNS: usize = 2;
 const BURN_IN: usize = 12;
+const LOCAL_BURN_IN: usize = 150;
 /// The weights' tail matters only when one of them is this many times the mean.
 const LARGE_WEIGHT: f64 = 20.0;
 
@@ -25,16 +27,27 @@ impl Planner<'_> {
         if self.density.hyper_dimension() > MOST_HYPERPARAMETERS {
             return Ok(None);
         }
-        let mut failed = None;
-        for _ in 0..RUNS {
+        let tangled = self.density.block.is_tangled();
+        let (mut failed, mut tried_local) = (None, false);
+        for attempt in 0..RUNS {
+            let wants_local = (tangled || attempt > 0) && !tried_local;
+            let partition = wants_local.then(|| local_partition(&self.density, modes)).flatten();
+            if attempt > 0 && partition.is_none() && failed.is_none() {
+                break;
+            }
+            tried_local |= partition.is_some();
             let mut tuner = Tuner { density: &mut self.density, batch: &mut self.batch };
-            let (proposal, sweep) = match tuner.tune(modes, failed.as_ref()) {
+            let tuned = match partition {
+                Some(partition) => tuner.tune_local(self.dataset, modes, partition),
+                None => tuner.tune(modes, failed.as_ref()),
+            };
+            let (proposal, sweep) = match tuned {
                 Ok(tuned) => tuned,
                 Err(failure) => {
                     self.plan.note(format!(
                         "Independence moves were given up in warm-up, because {failure}."
                     ));
-                    break;
+                    continue;
                 }
             };
             match self.run(&proposal, &sweep, modes)? {
@@ -43,7 +56,7 @@ impl Planner<'_> {
                     .plan
                     .note(format!("A run of independence moves was discarded, because {failure}.")),
             }
-            failed = Some(sweep.inner);
+            failed = sweep.local.is_none().then_some(sweep.inner);
         }
         Ok(None)
     }
@@ -57,7 +70,12 @@ impl Planner<'_> {
         let (batches, density) = (self.batches(), &self.density);
         let started = Chains::start(batches, self.dataset.width(), self.settings, |_, batch| {
             let mut chain = start(density, proposal, sweep, batch)?;
-            measure(&mut chain, BURN_IN, batch, |_| {});
+            measure(
+                &mut chain,
+                if sweep.local.is_some() { LOCAL_BURN_IN } else { BURN_IN },
+                batch,
+                |_| {},
+            );
             Ok(chain)
         });
         let mut chains = match started {
@@ -72,13 +90,9 @@ impl Planner<'_> {
         let longest_stride = match sweep.inner {
             _ if too_light => 1,
             InnerMove::Turn(3..) => 4,
-            _ => {
-                if density.block.is_linear() {
-                    8
-                } else {
-                    32
-                }
-            }
+            // NUTS is apt to diverge on a block that is not log-concave, and these moves cannot.
+            _ if sweep.local.is_some() && !density.block.is_unimodal() => 64,
+            _ => 8,
         };
         let mixed = self.mix(&mut chains, longest_stride, true)?;
         let failure = if !self.settings.retry {

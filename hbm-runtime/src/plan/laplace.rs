@@ -161,7 +161,8 @@ pub(super) fn rival_modes(
 ) -> Option<[Vec<f64>; 2]> {
     let (mut evaluator, zeros) = (Evaluator::new(density), vec![0.0; density.block.dimension()]);
     let (own_height, mut start) = (height(&mut evaluator, hyper), zeros.clone());
-    let own = evaluator.workspace.values.clone();
+    let (own, direction) =
+        (evaluator.workspace.values.clone(), density.block.deviations(&evaluator.block));
     let shared = density.block.arrangement().1;
     (0..RIVAL_STARTS).find_map(|attempt| {
         // Every other start mirrors the last, which finds a twin that only signs tell apart.
@@ -180,7 +181,13 @@ pub(super) fn rival_modes(
         // A group with two modes of its own is left to the heavy tails of its moves.
         let far =
             |coordinates: &[f64]| coordinates.iter().filter(|z| z.abs() > RIVAL_DISTANCE).count();
-        let is_rival = (far(&white[..shared]) > 0 || 4 * far(&white) > white.len())
+        // Many groups may also be far off along a ridge, but they then point the same way.
+        let other_direction = other.block.deviations(&climbed.block);
+        let lengths =
+            (dot(&direction, &direction) * dot(&other_direction, &other_direction)).sqrt();
+        let turned = dot(&direction, &other_direction) < 0.5 * lengths;
+        let is_rival = (far(&white[..shared]) > 0 && (turned || !density.block.is_tangled())
+            || 4 * far(&white) > white.len() && turned)
             && evaluator.log_density(&white) > own_height - NEGLIGIBLE_LOG_MASS;
         is_rival.then(|| [own.clone(), climbed.workspace.values])
     })

@@ -113,6 +113,15 @@ impl Plan {
             InnerMove::Turn(steps) => self.note(format!("Hamiltonian flow turns the whitened variables by a quarter, taking the gradient {}.", times(*steps))),
             InnerMove::Groupwise(_) => self.note("Independence Metropolis also moves the whitened variables: the shared ones together, and each group on its own.".to_owned()),
         }
+        if !sweep.ridges.is_empty() {
+            self.note(format!(
+                "They also take random-walk steps along {} ridge(s) across their plates.",
+                sweep.ridges.len()
+            ));
+        }
+        if sweep.local.is_some() {
+            self.note("They are far from Normal, so everything also takes random-walk steps, and each sd is redrawn given its effects.".to_owned());
+        }
     }
 
     pub(super) fn describe_nuts(&mut self, density: &Density, target: f64) {

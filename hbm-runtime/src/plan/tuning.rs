@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::importance::fit_proposal;
+use super::ridges::tuned_ridges;
 use crate::density::{Density, Evaluator};
 use crate::gaussian::Survey;
 use crate::random::Batch;
@@ -64,7 +65,14 @@ impl Tuner<'_> {
         }
         let jumps = jumps_per_draw(self.density, acceptance);
         let walks = failed.is_some() || proposal.components() > modes.len();
-        Ok((proposal, Sweep { jumps, walks, inner }))
+        let mut sweep = Sweep { jumps, walks, ..Sweep::once(inner) };
+        sweep.ridges = tuned_ridges(
+            self.density,
+            (&proposal, &sweep),
+            (&modes[0].point, &whites),
+            self.batch,
+        )?;
+        Ok((proposal, sweep))
     }
 
     /// Refits the block's approximation to a short run, and returns some of that run's z.
@@ -78,11 +86,7 @@ impl Tuner<'_> {
         let mut pilot = start(self.density, proposal, &sweep, self.batch)?;
         refine_steps(&mut pilot, 0.6, 6, self.batch)?;
         let (mut survey, mut whites) = (Survey::new(&self.density.block), Vec::new());
-        measure(&mut pilot, length, self.batch, |pilot| {
-            whites.push(pilot.white().to_vec());
-            pilot.current.set_white(&whites[whites.len() - 1]);
-            survey.visit(&pilot.current.density.block, &mut pilot.current.workspace);
-        });
+        measure(&mut pilot, length, self.batch, |pilot| whites.push(pilot.survey(&mut survey)));
         *steps = pilot.steps().map_or(*steps, |steps| *steps);
         // A nonlinear block comes from a pilot of NUTS, which has seen more than these moves yet have.
         if self.density.block.is_linear() {
@@ -108,18 +112,11 @@ impl Tuner<'_> {
         let inner = InnerMove::Groupwise(Arc::new(self.density.block.partition()?));
         let sweep = Sweep::once(inner.clone());
         let mut pilot = start(self.density, proposal, &sweep, self.batch).ok()?;
-        let before = pilot.accepted_by_group();
+        pilot.take_group_acceptance();
         let [jumps, groups] = measure(&mut pilot, 2 * TRIAL, self.batch, |_| {});
-        let rates = pilot
-            .accepted_by_group()
-            .into_iter()
-            .zip(before)
-            .map(|(sum, before)| (sum - before) / (2 * TRIAL) as f64);
-        let worst = rates.fold(1.0, f64::min);
-        // Flow diverges on the curved ridges of a nonlinear block, so less is asked of this there.
-        let leniency = if self.density.block.is_linear() { 1.0 } else { 0.5 };
-        (groups > 0.5 * leniency && worst > 0.15 * leniency && jumps > 0.55 * leniency * alone)
-            .then_some((inner, jumps))
+        let sums = pilot.take_group_acceptance().concat();
+        let worst = sums.iter().map(|sum| sum / (2 * TRIAL) as f64).fold(1.0, f64::min);
+        (groups > 0.5 && worst > 0.15 && jumps > 0.55 * alone).then_some((inner, jumps))
     }
 }
 

@@ -1,46 +1,16 @@
 //! Independence Metropolis on η with z fixed, alternating with a move on z with η fixed. Where the
 //! block is integrated out there is no z, and only the first move is made.
 
-use std::sync::Arc;
-
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::groupwise::Groupwise;
 use super::turn::Turn;
-use super::{Mover, Proposal, Transition};
+use super::{InnerMove, Mover, Proposal, Sweep, Transition};
 use crate::density::{Density, Evaluator};
-use crate::gaussian::{Partition, Parts};
+use crate::gaussian::{Parts, Survey};
 use crate::random::Batch;
 
 const QUEUED: usize = 32;
-
-/// What one transition is made of.
-#[derive(Clone, Debug)]
-pub(crate) struct Sweep {
-    /// Independence moves on η.
-    pub jumps: u32,
-    /// Whether each coordinate of η also takes a random-walk step, which reaches what they miss.
-    pub walks: bool,
-    pub inner: InnerMove,
-}
-
-impl Sweep {
-    /// One jump, and `inner`.
-    pub fn once(inner: InnerMove) -> Self {
-        Self { jumps: 1, walks: false, inner }
-    }
-}
-
-/// The move on z.
-#[derive(Clone, Debug)]
-pub(crate) enum InnerMove {
-    None,
-    /// A quarter turn of Hamiltonian flow, in this many steps.
-    Turn(u32),
-    /// Each group on its own. The border's z then jumps along with η.
-    Groupwise(Arc<Partition>),
-}
 
 enum Inner<'a> {
     None,
@@ -49,17 +19,17 @@ enum Inner<'a> {
 }
 
 pub(crate) struct Alternating<'a> {
-    proposal: &'a Proposal,
+    pub(super) proposal: &'a Proposal,
     sweep: &'a Sweep,
     inner: Inner<'a>,
     /// Factorised at the current η, and at the last one proposed. Boxed, as they are often swapped.
     pub current: Box<Evaluator<'a>>,
-    proposed: Box<Evaluator<'a>>,
-    state: Box<State>,
-    next: Box<State>,
+    pub(super) proposed: Box<Evaluator<'a>>,
+    pub(super) state: Box<State>,
+    pub(super) next: Box<State>,
     /// Proposals drawn ahead, each followed by its log density. The processor overlaps those.
     queue: Vec<f64>,
-    spare: Vec<f64>,
+    pub(super) spare: Vec<f64>,
     /// The last transition's mean probabilities of acceptance: of its jumps, and of its move on z.
     pub acceptance: [f64; 2],
     /// Where there is no z: each proposal's log weight, and the η of the heaviest.
@@ -69,8 +39,8 @@ pub(crate) struct Alternating<'a> {
 
 #[derive(Clone)]
 pub(super) struct State {
-    hyper: Vec<f64>,
-    log_proposal: f64,
+    pub(super) hyper: Vec<f64>,
+    pub(super) log_proposal: f64,
     pub white: Vec<f64>,
     pub log_density: f64,
     /// For a turn, the gradient by z.
@@ -128,8 +98,15 @@ impl<'a> Alternating<'a> {
         started.any(|started| started).then_some(chain)
     }
 
-    pub fn white(&self) -> &[f64] {
-        &self.state.white
+    pub fn hyper(&self) -> &[f64] {
+        &self.state.hyper
+    }
+
+    /// Adds the current point to `survey`, and returns its z.
+    pub fn survey(&mut self, survey: &mut Survey) -> Vec<f64> {
+        self.current.set_white(&self.state.white);
+        survey.visit(&self.current.density.block, &mut self.current.workspace);
+        self.state.white.clone()
     }
 
     /// The steps in a turn, if this chain turns.
@@ -140,12 +117,12 @@ impl<'a> Alternating<'a> {
         }
     }
 
-    /// Each group's sum of probabilities of acceptance, if this chain moves them one by one.
-    pub fn accepted_by_group(&self) -> Vec<f64> {
-        match &self.inner {
-            Inner::Groupwise(groupwise) => groupwise.accepted.concat(),
-            _ => Vec::new(),
-        }
+    /// For each leaf, each group's sum of probabilities of acceptance since the last call.
+    pub fn take_group_acceptance(&mut self) -> Vec<Vec<f64>> {
+        let Inner::Groupwise(groupwise) = &mut self.inner else { return Vec::new() };
+        let sums = groupwise.accepted.clone();
+        groupwise.accepted.iter_mut().for_each(|sums| sums.fill(0.0));
+        sums
     }
 
     /// Returns the probability of acceptance.
@@ -179,21 +156,14 @@ impl<'a> Alternating<'a> {
         self.accept(log_weight - (self.state.log_density - self.state.log_proposal), batch)
     }
 
-    /// A symmetric step in one coordinate, of any size from a small part of its sd to several.
-    fn walk(&mut self, axis: usize, batch: &mut Batch) {
-        let (state, next) = (&self.state, &mut self.next);
-        next.hyper.copy_from_slice(&state.hyper);
-        next.white.copy_from_slice(&state.white);
-        let size = self.proposal.spread(axis) * batch.stream.random_range(-2.0..1.5f64).exp();
-        next.hyper[axis] += size * batch.stream.sample::<f64, _>(StandardNormal);
-        next.log_proposal = self.proposal.log_density(&next.hyper, &mut self.spare);
-        let log_ratio = self.evaluate_next() - self.state.log_density;
-        self.accept(log_ratio, batch);
+    pub(super) fn evaluate_next(&mut self) -> f64 {
+        self.proposed.set_hyper(&self.next.hyper);
+        self.evaluate_white()
     }
 
-    fn evaluate_next(&mut self) -> f64 {
+    /// The same, where `proposed` is already at the next η.
+    pub(super) fn evaluate_white(&mut self) -> f64 {
         let (next, proposed) = (&mut self.next, &mut self.proposed);
-        proposed.set_hyper(&next.hyper);
         next.log_density = match self.inner {
             Inner::None => proposed.log_density(&[]),
             Inner::Turn(_) => proposed.white_gradient(&next.white, &mut next.slopes),
@@ -202,7 +172,7 @@ impl<'a> Alternating<'a> {
         next.log_density
     }
 
-    fn accept(&mut self, log_ratio: f64, batch: &mut Batch) -> f64 {
+    pub(super) fn accept(&mut self, log_ratio: f64, batch: &mut Batch) -> f64 {
         let probability =
             if self.next.log_proposal.is_finite() { probability(log_ratio) } else { 0.0 };
         if batch.stream.random::<f64>() < probability {
@@ -228,17 +198,30 @@ impl Mover for Alternating<'_> {
         }
         let walks = if self.sweep.walks { self.state.hyper.len() } else { 0 };
         (0..walks).for_each(|axis| self.walk(axis, batch));
+        let mut others = walks as u32;
+        for ridge in &self.sweep.ridges {
+            self.slide(ridge, batch);
+            others += 1;
+        }
+        if let (Some(local), InnerMove::Groupwise(partition)) =
+            (&self.sweep.local, &self.sweep.inner)
+        {
+            others += self.move_locally(local, partition.shared, batch);
+        }
+        let walking = self.sweep.local.as_ref().map_or(&[][..], |local| &local.walking);
         let (evaluator, state, next) = (&mut self.current, &mut self.state, &mut self.next);
         let inner = match &mut self.inner {
             Inner::None => Transition { acceptance: 1.0, ..Transition::default() },
             Inner::Turn(turn) => turn.advance(evaluator, state, next, batch),
-            Inner::Groupwise(groupwise) => groupwise.advance(evaluator, state, next, batch),
+            Inner::Groupwise(groupwise) => {
+                groupwise.advance(evaluator, (state, next), walking, batch)
+            }
         };
         self.acceptance[1] = inner.acceptance;
         Transition {
             log_density: state.log_density,
             acceptance: self.acceptance[0].min(inner.acceptance),
-            evaluations: jumps + walks as u32 + inner.evaluations,
+            evaluations: jumps + others + inner.evaluations,
             energy: f64::NAN,
             ..inner
         }

@@ -25,7 +25,7 @@ pub(super) struct Groupwise<'a> {
     noise: Vec<f64>,
     gains: Vec<f64>,
     row_gains: Vec<f64>,
-    /// For each leaf, the sum of each group's probabilities of acceptance so far.
+    /// For each leaf, the sum of each group's probabilities of accepting an independent proposal.
     pub accepted: Vec<Vec<f64>>,
 }
 
@@ -48,37 +48,64 @@ impl<'a> Groupwise<'a> {
         -0.5 * (df + size) * (base(next) / base(current)).ln()
     }
 
-    /// Moves each group of each leaf in turn.
+    /// Moves each group of each leaf in turn, and then again by a random walk if it is `walking`.
     pub fn advance(
         &mut self,
         evaluator: &mut Evaluator<'_>,
-        state: &mut State,
-        next: &mut State,
+        (state, next): (&mut State, &mut State),
+        walking: &[bool],
         batch: &mut Batch,
     ) -> Transition {
         let mut transition = Transition { acceptance: 1.0, ..Transition::default() };
         for (leaf, groups) in self.partition.leaves.iter().enumerate() {
-            self.noise.resize(groups.count, 0.0);
-            next.white.copy_from_slice(&state.white);
-            let own = &mut next.white[groups.first..][..groups.dims * groups.count];
-            batch.normals(own);
-            batch.student_spreads(&mut self.noise);
-            for run in own.chunks_exact_mut(groups.count) {
-                run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= spread);
+            let passes = 1 + usize::from(walking.get(leaf) == Some(&true));
+            for walks in (0..passes).map(|pass| pass > 0) {
+                self.propose(groups, walks, &state.white, &mut next.white, batch);
+                evaluator.in_parts(&next.white, &mut next.parts);
+                batch.uniforms(&mut self.noise);
+                let level = evaluator.density.level;
+                let accepted =
+                    dispatch!(level, simd => self.decide(simd, (leaf, walks), state, next));
+                transition.acceptance = transition.acceptance.min(accepted / groups.count as f64);
+                transition.evaluations += 1;
             }
-            evaluator.in_parts(&next.white, &mut next.parts);
-            batch.uniforms(&mut self.noise);
-            let accepted =
-                dispatch!(evaluator.density.level, simd => self.decide(simd, leaf, state, next));
-            transition.acceptance = transition.acceptance.min(accepted / groups.count as f64);
-            transition.evaluations += 1;
         }
         transition
     }
 
+    fn propose(
+        &mut self,
+        groups: &Groups,
+        walks: bool,
+        current: &[f64],
+        next: &mut [f64],
+        batch: &mut Batch,
+    ) {
+        self.noise.resize(groups.count, 0.0);
+        next.copy_from_slice(current);
+        let own = &mut next[groups.first..][..groups.dims * groups.count];
+        batch.normals(own);
+        batch.student_spreads(&mut self.noise);
+        for run in own.chunks_exact_mut(groups.count) {
+            run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= spread);
+        }
+        if walks {
+            let step = (groups.dims as f64).sqrt().recip();
+            own.iter_mut()
+                .zip(&current[groups.first..])
+                .for_each(|(z, from)| *z = from + step * *z);
+        }
+    }
+
     /// Takes from `next` each group that is accepted. Returns the sum of their probabilities.
     #[inline(always)]
-    fn decide<S: Simd>(&mut self, simd: S, leaf: usize, state: &mut State, next: &State) -> f64 {
+    fn decide<S: Simd>(
+        &mut self,
+        simd: S,
+        (leaf, walks): (usize, bool),
+        state: &mut State,
+        next: &State,
+    ) -> f64 {
         let Groups { count, first, dims, ref of_rows } = self.partition.leaves[leaf];
         let (rows, proposed_rows) =
             (state.parts.rows.as_flattened_mut(), next.parts.rows.as_flattened());
@@ -89,6 +116,7 @@ impl<'a> Groupwise<'a> {
         of_rows.add_rows(&self.row_gains, &mut self.gains);
         let run = |dim: usize| first + dim * count..first + (dim + 1) * count;
         let zero = Lanes::splat(simd, 0.0);
+        let power = if walks { 0.0 } else { 0.5 * (GROUP_DF + dims as f64) };
         let (mut gained, mut probabilities) = (zero, zero);
         for (at, prior) in state.parts.priors[leaf].iter_mut().enumerate() {
             let mut bases = [zero + GROUP_DF; 2];
@@ -100,7 +128,7 @@ impl<'a> Groupwise<'a> {
             let (old, new) =
                 (Lanes::load(simd, prior), Lanes::load(simd, &next.parts.priors[leaf][at]));
             let gain = Lanes::part(simd, &self.gains[..count], at, f64::NAN) + new - old;
-            let correction = (bases[1] / bases[0]).ln() * (0.5 * (GROUP_DF + dims as f64));
+            let correction = (bases[1] / bases[0]).ln() * power;
             // A density that is NaN or +∞ is refused, like one that is 0.
             let probability =
                 gain.if_less(zero + f64::INFINITY, (gain + correction).min(zero).exp(), zero);
@@ -115,8 +143,10 @@ impl<'a> Groupwise<'a> {
             uniform.if_less(probability, zero + 1.0, zero).store_part(&mut self.gains[..count], at);
             gained = gained + uniform.if_less(probability, gain, zero);
             probabilities = probabilities + probability;
-            let accepted = &mut self.accepted[leaf];
-            (Lanes::part(simd, accepted, at, 0.0) + probability).store_part(accepted, at);
+            if !walks {
+                let accepted = &mut self.accepted[leaf];
+                (Lanes::part(simd, accepted, at, 0.0) + probability).store_part(accepted, at);
+            }
         }
         of_rows.load(0..rows.len(), &self.gains, &mut self.row_gains);
         for ((old, &new), &moved) in rows.iter_mut().zip(proposed_rows).zip(&self.row_gains) {
