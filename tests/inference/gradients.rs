@@ -3,31 +3,10 @@
 use std::ops::Deref;
 
 use hbm_runtime::typed::Parameters;
-use hbm_runtime::{BoundModel, Settings, Unconstrained, stream};
+use hbm_runtime::{BoundModel, Settings};
 use proptest::prelude::*;
 
-use crate::support::{runner, uniforms};
-
-fn assert_gradient<D: Parameters>(mut density: Unconstrained<'_, D>, seed: u64) {
-    let mut point = uniforms(density.dimension(), -1.0, 1.0, &mut stream(seed));
-    let mut gradient = point.clone();
-    let value = density.gradient(&point, &mut gradient).unwrap();
-    assert!(value.is_finite());
-    assert!((value - density.log_density(&point).unwrap()).abs() < 1e-9);
-    for (k, slope) in gradient.into_iter().enumerate() {
-        let (centre, step) = (point[k], 1e-5);
-        let [above, below] = [step, -step].map(|by| {
-            point[k] = centre + by;
-            density.log_density(&point).unwrap()
-        });
-        point[k] = centre;
-        let expected = (above - below) / (2.0 * step);
-        assert!(
-            (slope - expected).abs() < 2e-6 * (1.0 + expected.abs()),
-            "coordinate {k}: {slope} and {expected}"
-        );
-    }
-}
+use crate::support::{assert_gradient, runner};
 
 fn check<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
     let all = Settings::default;

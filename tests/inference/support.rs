@@ -3,7 +3,7 @@
 use hbm_runtime::distributions::{Distribution, Normal};
 use hbm_runtime::rand::RngExt;
 use hbm_runtime::typed::Parameters;
-use hbm_runtime::{Posterior, Stream};
+use hbm_runtime::{Posterior, Stream, Unconstrained, stream};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub fn runner(cases: u32) -> TestRunner {
@@ -110,5 +110,27 @@ impl Tabulated {
             let estimate = Estimate::below(self.points[cells] - half_cell, draws.iter().copied());
             estimate.assert_near(below, &format!("{what} at its {level} quantile"));
         }
+    }
+}
+
+/// Against central differences, at a random point.
+pub fn assert_gradient<D: Parameters>(mut density: Unconstrained<'_, D>, seed: u64) {
+    let mut point = uniforms(density.dimension(), -1.0, 1.0, &mut stream(seed));
+    let mut gradient = point.clone();
+    let value = density.gradient(&point, &mut gradient).unwrap();
+    assert!(value.is_finite());
+    assert!((value - density.log_density(&point).unwrap()).abs() < 1e-9);
+    for (k, slope) in gradient.into_iter().enumerate() {
+        let (centre, step) = (point[k], 1e-5);
+        let [above, below] = [step, -step].map(|by| {
+            point[k] = centre + by;
+            density.log_density(&point).unwrap()
+        });
+        point[k] = centre;
+        let expected = (above - below) / (2.0 * step);
+        assert!(
+            (slope - expected).abs() < 2e-6 * (1.0 + expected.abs()),
+            "coordinate {k}: {slope} and {expected}"
+        );
     }
 }

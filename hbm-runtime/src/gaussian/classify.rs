@@ -9,7 +9,10 @@ use super::membership::{Kind, Member, location, nonlinear_reads};
 use super::{Block, Predictor};
 use crate::data::Dataset;
 use crate::density::{Buffers, Operand, Term, total};
-use crate::distributions::{BinomialLogit, Cauchy, LogNormal, Normal, PoissonLog, StudentT};
+use crate::distributions::{
+    BinomialCloglog, BinomialLogit, BinomialProbit, Cauchy, Gumbel, Laplace, LogNormal, Logistic,
+    NegBinomialLog, Normal, PoissonLog, StudentT,
+};
 use crate::graph::{Graph, VariableId};
 use crate::math::LN_SQRT_2PI;
 
@@ -99,7 +102,10 @@ impl Block {
             let scaled = family.is::<Normal>()
                 || family.is::<LogNormal>()
                 || family.is::<StudentT>()
-                || family.is::<Cauchy>();
+                || family.is::<Cauchy>()
+                || family.is::<Laplace>()
+                || family.is::<Logistic>()
+                || family.is::<Gumbel>();
             law.arguments.last().filter(|_| scaled).map(|scale| scale.node)
         };
         let first = scale_node(observed.first()?)?;
@@ -139,7 +145,18 @@ impl Block {
     pub fn is_unimodal(&self) -> bool {
         let is_concave = |(term, &reading): (&Term, &u32)| match term.family {
             family if family.is::<Normal>() || family.is::<LogNormal>() => reading == 1,
-            family => family.is::<BinomialLogit>() || family.is::<PoissonLog>(),
+            family
+                if family.is::<Laplace>() || family.is::<Logistic>() || family.is::<Gumbel>() =>
+            {
+                reading == 1
+            }
+            family if family.is::<NegBinomialLog>() => reading == 2,
+            family => {
+                family.is::<BinomialLogit>()
+                    || family.is::<BinomialProbit>()
+                    || family.is::<BinomialCloglog>()
+                    || family.is::<PoissonLog>()
+            }
         };
         self.is_linear() && self.likelihood.iter().zip(&self.reading).all(is_concave)
     }

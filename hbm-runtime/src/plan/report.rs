@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::data::Dataset;
-use crate::density::{Density, Pair};
+use crate::density::Density;
 use crate::graph::VariableId;
 use crate::sampler::{InnerMove, Sweep};
 
@@ -58,11 +58,15 @@ impl Plan {
             ));
         }
         for conjugate in &density.conjugates {
-            let prior = if conjugate.pair == Pair::Beta { "Beta" } else { "Gamma" };
+            let prior = conjugate.pair;
             let name = names(dataset, [conjugate.variable]);
             self.note(format!(
-                "{name} has a conjugate {prior} prior. It is integrated out, then drawn exactly."
+                "{name} has a conjugate {prior:?} prior. It is integrated out, then drawn exactly."
             ));
+        }
+        if !density.discrete_variables().is_empty() {
+            let names = names(dataset, density.discrete_variables().iter().copied());
+            self.note(format!("What is discrete is summed out, then drawn exactly: {names}."));
         }
         self.describe_block(dataset, density);
         self.steps.extend(moves);
@@ -141,7 +145,11 @@ fn times(count: u32) -> String {
 }
 
 fn names(dataset: &Dataset, variables: impl IntoIterator<Item = VariableId>) -> String {
-    listed(variables.into_iter().map(|id| dataset.graph().variables[id].name))
+    let mut names: Vec<_> =
+        variables.into_iter().map(|id| dataset.graph().variables[id].name).collect();
+    // The parts of a statement that was split share its name.
+    names.dedup();
+    listed(names.into_iter())
 }
 
 fn listed(names: impl Iterator<Item = &'static str>) -> String {
