@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::data::{Dataset, Table};
 use crate::density::{Density, Pointwise, sum_log_densities};
-use crate::field::check_fields;
+use crate::field::check_series;
 use crate::graph::Graph;
 use crate::probe::probe;
 use crate::typed::{Parameters, Plate};
@@ -31,7 +31,7 @@ impl<D: Parameters> BoundModel<D> {
     pub fn new(graph: &'static Graph, table: impl FnOnce() -> Table) -> Result<Self, Error> {
         let start = Instant::now();
         let dataset = Dataset::bind(graph, table())?;
-        check_fields(&dataset)?;
+        check_series(&dataset)?;
         Ok(Self {
             dataset: Arc::new(dataset),
             binding_time: start.elapsed(),

@@ -28,26 +28,39 @@ field_model!(map: Icar(sd, from, to));
 
 /// Rows of five members with no edges after the tenth, and a last member that is an island.
 fn edges(size: usize) -> Vec<[usize; 2]> {
-    let all = (1..size - 1).flat_map(|t| [1, 5].into_iter().filter_map(move |gap| Some([t.checked_sub(gap)?, t])));
+    let all = (1..size - 1)
+        .flat_map(|t| [1, 5].into_iter().filter_map(move |gap| Some([t.checked_sub(gap)?, t])));
     all.filter(|&[from, to]| (from < 10) == (to < 10)).collect()
 }
 
 fn map_covariance(size: usize) -> DMatrix<f64> {
     let part = |t: usize| usize::from(t >= 10) + usize::from(t == size - 1);
-    let share = |i: usize, j: usize| f64::from(part(i) == part(j) && part(i) < 2) / [10, size - 11, 1][part(i)] as f64;
+    let share = |i: usize, j: usize| {
+        f64::from(part(i) == part(j) && part(i) < 2) / [10, size - 11, 1][part(i)] as f64
+    };
     let means = DMatrix::from_fn(size, size, share);
     let mut precision = means.clone();
     precision[(size - 1, size - 1)] = 1.0;
     for [a, b] in edges(size) {
-        [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)].into_iter().for_each(|(i, j, by)| precision[(i, j)] += by);
+        [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)]
+            .into_iter()
+            .for_each(|(i, j, by)| precision[(i, j)] += by);
     }
     precision.try_inverse().unwrap() - means
 }
 
 /// Simulates from a field of this covariance, and checks the fits and the evidence.
-fn check<D: Parameters, M: std::ops::Deref<Target = BoundModel<D>>>(covariance: DMatrix<f64>, bind: impl Fn(Vec<f64>) -> M) {
+fn check<D: Parameters, M: std::ops::Deref<Target = BoundModel<D>>>(
+    covariance: DMatrix<f64>,
+    bind: impl Fn(Vec<f64>) -> M,
+) {
     let size = covariance.nrows();
-    let of_data = |sd: f64| (&covariance * (sd * sd) + DMatrix::identity(size, size) * NOISE.powi(2)).add_scalar(1.0).cholesky().unwrap();
+    let of_data = |sd: f64| {
+        (&covariance * (sd * sd) + DMatrix::identity(size, size) * NOISE.powi(2))
+            .add_scalar(1.0)
+            .cholesky()
+            .unwrap()
+    };
     let y = of_data(0.4).l() * DVector::from(normals(size, 0.0, 1.0, &mut stream(1)));
     let (logs, cell) = (grid(-3.5, 1.5, 50), 0.1);
     let at_point = |&ln_sd: &f64| {
@@ -62,8 +75,16 @@ fn check<D: Parameters, M: std::ops::Deref<Target = BoundModel<D>>>(covariance: 
 
     let model = bind(y.as_slice().to_vec());
     assert_gradient(model.unconstrained(), 1);
-    model.with_rewritten(&Settings::default().integrate(false), |density| assert_gradient(density, 2)).unwrap();
-    let paths = [Settings::default(), Settings::default().integrate(false), Settings::default().plain_nuts()];
+    model
+        .with_rewritten(&Settings::default().integrate(false), |density| {
+            assert_gradient(density, 2)
+        })
+        .unwrap();
+    let paths = [
+        Settings::default(),
+        Settings::default().integrate(false),
+        Settings::default().plain_nuts(),
+    ];
     for (path, settings) in paths.iter().enumerate().take(if size < 100 { 3 } else { 1 }) {
         let posterior = model.fit_with(settings).unwrap();
         println!("{}", posterior.plan());
@@ -75,7 +96,10 @@ fn check<D: Parameters, M: std::ops::Deref<Target = BoundModel<D>>>(covariance: 
         }
         // Bridge sampling may decline a long field, which is not whitened exactly.
         match posterior.log_evidence() {
-            Ok(log_z) => assert!((log_z.value - total - f64::ln(cell)).abs() < 1e-3 + 4.0 * log_z.std_error, "{log_z:?}"),
+            Ok(log_z) => assert!(
+                (log_z.value - total - f64::ln(cell)).abs() < 1e-3 + 4.0 * log_z.std_error,
+                "{log_z:?}"
+            ),
             Err(error) => assert!(size > 100, "{error}"),
         }
     }
@@ -103,7 +127,8 @@ fn a_random_walk() {
 #[test]
 fn an_autoregression() {
     for size in SIZES {
-        let covariance = DMatrix::from_fn(size, size, |i, j| 0.7f64.powi(i.abs_diff(j) as i32) / 0.51);
+        let covariance =
+            DMatrix::from_fn(size, size, |i, j| 0.7f64.powi(i.abs_diff(j) as i32) / 0.51);
         check(covariance, |y| series::Model::new(series::Data { y }).unwrap());
     }
 }
@@ -111,8 +136,11 @@ fn an_autoregression() {
 #[test]
 fn a_map_with_two_parts_and_an_island() {
     for size in SIZES {
-        let [from, to] = [0, 1].map(|end| edges(size).iter().map(|edge| edge[end] + 1).collect::<Vec<_>>());
-        check(map_covariance(size), |y| map::Model::new(map::Data { y, from: from.clone(), to: to.clone() }).unwrap());
+        let [from, to] =
+            [0, 1].map(|end| edges(size).iter().map(|edge| edge[end] + 1).collect::<Vec<_>>());
+        check(map_covariance(size), |y| {
+            map::Model::new(map::Data { y, from: from.clone(), to: to.clone() }).unwrap()
+        });
     }
 }
 
@@ -135,7 +163,10 @@ fn each_group_has_its_own_series() {
         let [whitened, plain] = fits.map(|settings| columns(&model.fit_with(&settings).unwrap()));
         for (slot, pair) in whitened.into_iter().zip(plain).enumerate() {
             let [a, b] = [pair.0, pair.1].map(Estimate::of);
-            assert!((a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error), "slot {slot}: {a:?} and {b:?}");
+            assert!(
+                (a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error),
+                "slot {slot}: {a:?} and {b:?}"
+            );
         }
     }
 }
@@ -150,7 +181,9 @@ fn labels_must_be_evenly_spaced_times() {
         let y = labels.map(|label| (Label::from(label), 0.0)).into();
         Model::new(Data { y }).err().map(|error| error.to_string())
     };
-    for labels in [["10", "0", "-10"], ["W09", "W10", "W11"], ["2024-12-28", "2025-01-04", "2025-01-11"]] {
+    for labels in
+        [["10", "0", "-10"], ["W09", "W10", "W11"], ["2024-12-28", "2025-01-04", "2025-01-11"]]
+    {
         assert_eq!(fault(labels), None);
     }
     assert!(fault(["1", "2", "4"]).unwrap().contains("`2` is followed by `4`"));
@@ -162,5 +195,5 @@ fn labels_must_be_evenly_spaced_times() {
 fn an_area_is_not_its_own_neighbour() {
     let data = map::Data { y: vec![0.0; 3], from: vec![1, 3], to: vec![2, 3] };
     let error = map::Model::new(data).unwrap_err().to_string();
-    assert!(error.contains("row 2: `3` cannot be its own neighbour"), "{error}");
+    assert!(error.contains("row 2: this edge of `x` joins `3` to itself"), "{error}");
 }

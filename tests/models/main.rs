@@ -1,6 +1,10 @@
 //! Fits of models that use the whole language. They take long to compile, so `.ci/run` runs them.
-mod guard;
 
+mod fields;
 mod generated;
+mod guard;
+mod jobs;
+#[path = "../inference/support.rs"]
+#[allow(dead_code)]
+mod support;
 mod syntax;
-mod ten_jobs;

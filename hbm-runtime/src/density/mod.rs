@@ -21,7 +21,7 @@ mod transform;
 mod vector;
 mod workspace;
 
-pub(crate) use conjugate::{Conjugate, Pair};
+pub(crate) use conjugate::Conjugate;
 pub(crate) use correlation::factor_slot;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use gather::Gather;

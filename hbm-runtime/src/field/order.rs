@@ -1,11 +1,10 @@
-//! Checks that the data can carry a field: that a series' labels are times, and edges join two members.
+//! Checks that the labels along a series are evenly spaced times.
 
-use super::edge_ends;
 use crate::data::Dataset;
 use crate::graph::{Field, Law, PlateId, PlateKind, Role};
 use crate::{DataError, DataErrorKind};
 
-pub(crate) fn check_fields(dataset: &Dataset) -> Result<(), DataError> {
+pub(crate) fn check_series(dataset: &Dataset) -> Result<(), DataError> {
     let graph = dataset.graph();
     for variable in graph.variables {
         let (Role::Latent(Law::Field { field, .. }), Some(&plate)) =
@@ -14,17 +13,6 @@ pub(crate) fn check_fields(dataset: &Dataset) -> Result<(), DataError> {
             continue;
         };
         let (name, along) = (variable.name, graph.plates[plate].name);
-        if let Field::Icar { edges } = field
-            && let ends = edge_ends(dataset, plate, *edges)
-            && let Some(row) = ends.iter().position(|[from, to]| from == to)
-        {
-            let label = dataset.label(plate, ends[row][0]);
-            let message =
-                format!("`{label}` cannot be its own neighbour; leave an island out of the edges");
-            let column = graph.columns[edges[1]].name;
-            return Err(DataError::new(DataErrorKind::Index, message)
-                .at(column, dataset.origin(edges[1], row)));
-        }
         if matches!(field, Field::RandomWalk | Field::Ar1(_))
             && matches!(graph.plates[plate].kind, PlateKind::Labelled)
             && let Some(fault) = uneven_times(dataset, plate)

@@ -46,7 +46,8 @@ mod small_areas;
 
 fn assert_recovered(draws: &[f64], truth: f64, widest: f64, name: &str) {
     let mean = draws.iter().sum::<f64>() / draws.len() as f64;
-    let sd = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f64>() / draws.len() as f64).sqrt();
+    let sd =
+        (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f64>() / draws.len() as f64).sqrt();
     assert!(sd < widest && (mean - truth).abs() < 4.0 * sd, "{name} is {mean} ± {sd}, not {truth}");
 }
 

@@ -16,14 +16,22 @@ hbm_runtime::hierarchical! {
 }
 
 pub fn simulate(size: usize, rng: &mut Stream) -> Data {
-let (by_age, by_region) = ([-0.6, -0.1, 0.2, 0.5], effects(5, 0.3, rng));
-let (by_state, by_both) = (effects(50, 0.5, rng), effects(200, 0.3, rng));
-let cells: Vec<(usize, usize)> = (0..size).map(|_| (rng.random_range(0..4), rng.random_range(2..50))).collect();
-let y = each(&cells, |&(age, state)| {
-  let log_odds = 0.2 + by_age[age] + by_region[state % 5] + by_state[state] + by_both[4 * state + age];
-  u64::from(rng.random_bool(log_odds.inv_logit()))
-});
-Data { region: (0..50).map(|state| (state, Label::from(state % 5))).collect(), age: each(&cells, |cell| cell.0.into()), state: each(&cells, |cell| cell.1.into()), age_in_state: each(&cells, |&cell| cell.into()), y }
+    let (by_age, by_region) = ([-0.6, -0.1, 0.2, 0.5], effects(5, 0.3, rng));
+    let (by_state, by_both) = (effects(50, 0.5, rng), effects(200, 0.3, rng));
+    let cells: Vec<(usize, usize)> =
+        (0..size).map(|_| (rng.random_range(0..4), rng.random_range(2..50))).collect();
+    let y = each(&cells, |&(age, state)| {
+        let log_odds =
+            0.2 + by_age[age] + by_region[state % 5] + by_state[state] + by_both[4 * state + age];
+        u64::from(rng.random_bool(log_odds.inv_logit()))
+    });
+    Data {
+        region: (0..50).map(|state| (state, Label::from(state % 5))).collect(),
+        age: each(&cells, |cell| cell.0.into()),
+        state: each(&cells, |cell| cell.1.into()),
+        age_in_state: each(&cells, |&cell| cell.into()),
+        y,
+    }
 }
 
 recovers!(6000, 20000, within 0.1: by_age[0] = -0.6, by_age[3] = 0.5, tau[1] = 0.5, tau[2] = 0.3);
