@@ -1,7 +1,17 @@
 //! Binding and reading data, through real models.
 
+/// Reads a file with this text as the `Data` of the model in a module.
+macro_rules! read {
+    ($model:ident, $text:expr) => {{
+        let file = tempfile::Builder::new().suffix("-table.csv").tempfile().unwrap();
+        std::fs::write(&file, $text).unwrap();
+        $model::Data::read_csv(file.path())
+    }};
+}
+
 mod binding;
 mod reading;
+mod wide;
 
 use hbm_runtime::{DataError, DataErrorKind, Error};
 

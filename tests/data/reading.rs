@@ -7,15 +7,6 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::{arms, assert_fault, at, counties, crossed, nested, numbered, ragged, schools, within};
 
-/// Reads a file with this text as the `Data` of the model in a module.
-macro_rules! read {
-    ($model:ident, $text:expr) => {{
-        let file = tempfile::Builder::new().suffix("-table.csv").tempfile().unwrap();
-        std::fs::write(&file, $text).unwrap();
-        $model::Data::read_csv(file.path())
-    }};
-}
-
 #[test]
 fn one_long_table_gives_rows_groups_and_scalars() {
     let text = "\u{feff}county, y ,uranium,note,noise\r\nNA,1,0.5,,2\r\n\r\n\"b, c\", 2 ,7,x,2.0\r\nNA,3,0.5,,2\r\n,,,,\r\n";

@@ -1,5 +1,8 @@
 //! Fits of models that use the whole language. They take long to compile, so `.ci/run` runs them.
 
+mod binding;
+mod binding_support;
+mod discrete;
 mod fields;
 mod generated;
 mod guard;
@@ -8,3 +11,4 @@ mod jobs;
 #[allow(dead_code)]
 mod support;
 mod syntax;
+mod vectors;
