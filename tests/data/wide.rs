@@ -93,6 +93,9 @@ fn a_design_matrix_is_read_from_its_terms_columns() {
     let data = read!(survey, SURVEY).unwrap();
     assert_eq!(data.x, [[1.0, 10.0], [2.0, 20.0], [3.0, 30.0]]);
     assert_eq!(data.u, [("B", 5.0), ("B", 6.0), ("A", 7.0), ("A", 8.0)].into());
+    let mut spoilt = data.clone();
+    spoilt.x[2][1] = f64::INFINITY;
+    assert_fault(survey::Model::new(spoilt), Value, at("x", 3), &["not a finite"]);
     let fault = |from, to| read!(survey, SURVEY.replace(from, to));
     assert_fault(fault("3,5,6", "3,5,9"), Duplicate, at("u_income", 3), &["9 here and 6 in row 1"]);
     assert_fault(fault("20,2", "x,2"), Value, at("income", 2), &["line 3"]);

@@ -157,3 +157,37 @@ fn linked_values_are_enumerated_together_or_refused() {
         );
     }
 }
+
+mod clusters {
+    hbm_runtime::hierarchical! {
+        plate side = ["left", "right"];
+        omega ~ Lkj(4);
+        for c in side { shift[c] ~ Normal(3, 0.5); }
+        for j in 1..m {
+            z[j] ~ Bernoulli(0.3);
+            y[j][..] ~ MvNormal(z[j] * shift[..], 1, omega);
+        }
+    }
+}
+
+#[test]
+fn vectors_may_read_discrete_values_and_near_certain_ones_raise_no_alarm() {
+    let wobble = |j: usize, k: usize| 1.4 * ((j * j * (k + 2) + k) as f64).sin();
+    let y: Vec<Vec<f64>> = (0..90)
+        .map(|j| (0..2).map(|k| 3.0 * f64::from(j % 3 == 0) + wobble(j, k)).collect())
+        .collect();
+    let model = clusters::Model::new(clusters::Data { y: y.clone() }).unwrap();
+    assert_gradients(&model);
+    // With no correlation, the density differs from this by the prior of omega alone.
+    let marginal = |shift: f64| {
+        let given = |y: &[f64], z: f64| normal(y[0], z * shift, 1.0) + normal(y[1], z * shift, 1.0);
+        let of_row =
+            |y: &Vec<f64>| log_sum_exp([0.7f64.ln() + given(y, 0.0), 0.3f64.ln() + given(y, 1.0)]);
+        2.0 * normal(shift, 3.0, 0.5) + y.iter().map(of_row).sum::<f64>()
+    };
+    let [near, far] =
+        [3.0, 1.0].map(|at| model.unconstrained().log_density(&[0.0, at, at]).unwrap());
+    assert_close(near - far, marginal(3.0) - marginal(1.0));
+    let health = model.fit_with(&settings().chains(4).draws(1000)).unwrap().health();
+    assert!(health.is_healthy(), "{health}");
+}

@@ -1,7 +1,9 @@
 //! Works out each plate's members from a table, and puts its columns in their order.
 
 use super::DataErrorKind::{Index, Size, Value};
-use super::dataset::{Cells, Members, first_number, is_labelled, is_observed, key_length};
+use super::dataset::{
+    Cells, Members, first_number, is_labelled, is_observed, key_length, row_length,
+};
 use super::enumeration::Enumeration;
 use super::grouping::{
     check_rows, one_row_each, plausible_members, positions_in, rows_by_group, running_totals,
@@ -15,8 +17,8 @@ impl Dataset {
     /// Checks `table` against the model, and puts it in level order.
     pub fn bind(graph: &'static Graph, table: Table) -> Result<Self, Error> {
         let mut binder = Binder::new(graph);
-        for (column, field) in graph.columns.iter().zip(&table.columns) {
-            check_values(column.name, field.values.filled())?;
+        for (column, field) in table.columns.iter().enumerate() {
+            check_values(graph, column, field.values.filled())?;
         }
         for plate in (0..graph.plates.len()).filter(|&plate| is_labelled(graph, plate)) {
             binder.gather_labels(plate, &table)?;
@@ -278,7 +280,7 @@ impl Binder {
     }
 }
 
-fn check_values(name: &'static str, values: &Values) -> Result<(), DataError> {
+fn check_values(graph: &Graph, column: ColumnId, values: &Values) -> Result<(), DataError> {
     let (row, fault) = match values {
         Values::Real(numbers) => {
             (numbers.iter().position(|x| !x.is_finite()), "is not a finite number")
@@ -290,6 +292,7 @@ fn check_values(name: &'static str, values: &Values) -> Result<(), DataError> {
         _ => return Ok(()),
     };
     row.map_or(Ok(()), |row| {
-        Err(DataError::new(Value, format!("{} {fault}", values.show(row))).at(name, row))
+        let error = DataError::new(Value, format!("{} {fault}", values.show(row)));
+        Err(error.at(graph.columns[column].name, row / row_length(graph, column)))
     })
 }

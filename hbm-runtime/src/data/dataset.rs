@@ -110,7 +110,8 @@ impl Dataset {
 
     /// The row of its field, from 0, that a row of a column's shape came from.
     pub fn origin(&self, column: ColumnId, row: usize) -> usize {
-        self.columns[column].origins.as_ref().map_or(row, |origins| origins[row] as usize)
+        let cell = self.columns[column].origins.as_ref().map_or(row, |own| own[row] as usize);
+        cell / row_length(self.graph, unpicked(self.graph, column))
     }
 
     /// The member of each plate of `shape`, from 0, in one of its rows.
@@ -194,6 +195,11 @@ impl Dataset {
         }
     }
 
+    /// How many members of `plate` share their enclosing plates' with this row of a shape that ends in it.
+    pub(crate) fn group_size(&self, plate: PlateId, row: usize) -> usize {
+        self.rows_under(plate, self.plates[plate].parent(row)).len()
+    }
+
     /// The length of a draw.
     pub fn width(&self) -> usize {
         self.starts[self.graph.variables.len()]
@@ -230,6 +236,17 @@ pub(super) fn has_labels(graph: &Graph, plate: PlateId) -> bool {
 /// How many labels name a row of a column of this shape.
 pub(super) fn key_length(graph: &Graph, shape: &[PlateId]) -> usize {
     shape.iter().take_while(|&&plate| is_labelled(graph, plate)).count()
+}
+
+/// How many values make a row of a field: a matrix's row is a whole vector.
+pub(super) fn row_length(graph: &Graph, column: ColumnId) -> usize {
+    let shape = graph.columns[column].shape;
+    match shape.last().map(|&plate| graph.plates[plate].kind) {
+        Some(PlateKind::Fixed { size, .. }) if shape.len() > 1 && key_length(graph, shape) == 0 => {
+            size
+        }
+        _ => 1,
+    }
 }
 
 /// The columns that are fields of `Data`.

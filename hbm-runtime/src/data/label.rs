@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 /// The name of a member of a plate: text or an integer. It is cheap to clone.
 ///
@@ -17,7 +18,8 @@ pub struct Label(Spelling);
 enum Spelling {
     /// Exactly the text that this integer prints as.
     Integer(i64),
-    Text(Arc<str>),
+    /// Short text is held in place, so a long column of labels is one allocation.
+    Text(SmolStr),
 }
 
 impl Label {
@@ -33,7 +35,7 @@ impl Label {
     pub(super) fn numeric_key(&self) -> Option<(i128, &str)> {
         match &self.0 {
             Spelling::Integer(value) => Some((i128::from(*value), "")),
-            Spelling::Text(text) => Some((text.parse().ok()?, text)),
+            Spelling::Text(text) => Some((text.parse().ok()?, text.as_str())),
         }
     }
 

@@ -17,14 +17,33 @@ pub(super) struct Levels {
 /// Gives each distinct label a code, in order of appearance.
 #[derive(Default)]
 pub(super) struct Coder<'a> {
-    codes: FxHashMap<&'a Label, u32>,
+    /// It has the first `indexed` labels, and takes the rest when it is next needed.
+    codes: FxHashMap<Label, u32>,
+    indexed: usize,
     labels: Vec<&'a Label>,
 }
 
 impl<'a> Coder<'a> {
     /// A missing label gets a code that no label has.
     pub fn encode(&mut self, labels: impl Iterator<Item = Option<&'a Label>>) -> Vec<u32> {
-        labels.map(|label| label.map_or(u32::MAX, |label| self.code(label))).collect()
+        let mut last = 0;
+        let mut code = |label: &'a Label| {
+            // Tables mostly repeat a label or list them in an order seen before, and a look-up in
+            // a large map waits on memory.
+            let likely = [last, last + 1, 0]
+                .into_iter()
+                .find(|&code| self.labels.get(code as usize) == Some(&label));
+            last = likely.unwrap_or_else(|| self.code(label));
+            last
+        };
+        labels.map(|label| label.map_or(u32::MAX, &mut code)).collect()
+    }
+
+    /// Gives each label a new code, without looking it up. Equal ones get one position in the end.
+    pub fn enlist(&mut self, labels: &'a [Label]) -> Vec<u32> {
+        let first = self.len() as u32;
+        self.labels.extend(labels);
+        (first..self.len() as u32).collect()
     }
 
     pub fn label(&self, code: u32) -> &Label {
@@ -32,14 +51,16 @@ impl<'a> Coder<'a> {
     }
 
     fn code(&mut self, label: &'a Label) -> u32 {
-        *self.codes.entry(label).or_insert_with(|| {
+        if self.indexed < self.len() {
+            let waiting = self.labels[self.indexed..].iter().map(|&label| label.clone());
+            self.codes.extend(waiting.zip(self.indexed as u32..));
+        }
+        let code = *self.codes.entry(label.clone()).or_insert_with(|| {
             self.labels.push(label);
             self.labels.len() as u32 - 1
-        })
-    }
-
-    pub fn reserve(&mut self, labels: usize) {
-        self.codes.reserve(labels.saturating_sub(self.len()));
+        });
+        self.indexed = self.len();
+        code
     }
 
     pub fn len(&self) -> usize {
@@ -59,16 +80,32 @@ impl<'a> Coder<'a> {
     /// The levels of labels that have this many parts, and each code's position among them.
     pub fn finish(self, parts: usize) -> (Levels, Vec<u32>) {
         let order = if parts > 1 { self.order_by_parts(parts) } else { self.order() };
-        let labels = order.iter().map(|&code| self.labels[code].clone()).collect();
-        (Levels { labels, positions: OnceLock::new() }, inverse(&order))
+        let (mut labels, mut positions) = (Vec::with_capacity(order.len()), vec![0; order.len()]);
+        // Gathered first, so that the loads do not wait on the comparisons.
+        labels.extend(order.iter().map(|&code| self.labels[code].clone()));
+        let mut position = 0;
+        for (at, &code) in order.iter().enumerate().skip(1) {
+            position += u32::from(labels[at] != labels[at - 1]);
+            positions[code] = position;
+        }
+        labels.dedup();
+        (Levels { labels, positions: OnceLock::new() }, positions)
     }
 
     fn order(&self) -> Vec<usize> {
-        let numbers: Option<Vec<_>> = self.labels.iter().map(|label| label.numeric_key()).collect();
-        match numbers {
-            Some(numbers) => order_of(&numbers),
-            None => order_of(&self.labels.iter().map(|label| label.text()).collect::<Vec<_>>()),
+        if self.labels.iter().all(|label| label.numeric_key().is_some()) {
+            let clamped =
+                |(value, _): (i128, _)| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+            let coarse = self.labels.iter().map(|label| label.numeric_key().map_or(0, clamped));
+            return order_of(coarse, |code| self.labels[code].numeric_key());
         }
+        let prefix = |label: &&Label| {
+            let (text, mut bytes) = (label.text(), [0; 16]);
+            bytes.iter_mut().zip(text.bytes()).for_each(|(byte, letter)| *byte = letter);
+            [&bytes[..8], &bytes[8..]]
+                .map(|half| half.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+        };
+        order_of(self.labels.iter().map(prefix), |code| self.labels[code].text())
     }
 
     fn order_by_parts(&self, width: usize) -> Vec<usize> {
@@ -78,27 +115,28 @@ impl<'a> Coder<'a> {
         for k in 0..width {
             let mut coder = Coder::default();
             let codes = coder.encode(parts.iter().skip(k).step_by(width).map(Some));
-            let positions = inverse(&coder.order());
+            let (_, positions) = coder.finish(1);
             for (rank, code) in ranks.iter_mut().skip(k).step_by(width).zip(codes) {
                 *rank = positions[code as usize];
             }
         }
-        order_of(&ranks.chunks(width).collect::<Vec<_>>())
+        order_of(ranks.chunks(width).map(|own| [own[0], own[1]]), |code| {
+            &ranks[code * width..][..width]
+        })
     }
 }
 
-fn inverse(order: &[usize]) -> Vec<u32> {
-    let mut positions = vec![0; order.len()];
-    for (position, &code) in order.iter().enumerate() {
-        positions[code] = position as u32;
+/// Sorts by `coarse` keys, which are small and move with their codes, and breaks ties by `fine` ones.
+fn order_of<C: Ord + Copy, F: Ord>(
+    coarse: impl Iterator<Item = C>,
+    fine: impl Fn(usize) -> F,
+) -> Vec<usize> {
+    let mut keyed: Vec<(C, usize)> = coarse.zip(0..).collect();
+    keyed.sort_unstable_by_key(|&(key, _)| key);
+    for ties in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+        ties.sort_unstable_by_key(|&(_, code)| fine(code));
     }
-    positions
-}
-
-fn order_of<K: Ord>(keys: &[K]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..keys.len()).collect();
-    order.sort_unstable_by_key(|&at| &keys[at]);
-    order
+    keyed.into_iter().map(|(_, code)| code).collect()
 }
 
 impl Levels {

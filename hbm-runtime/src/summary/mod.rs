@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::Fit;
 use crate::data::{Dataset, Element};
 use crate::diagnostics::{Diagnostics, Statistics, frozen_chains};
-use crate::graph::{Law, Role, VariableId};
+use crate::graph::{Field, Law, Role, VariableId};
 
 /// Neighbours in a draw are gathered together, so that each cache line is read once.
 const GATHERED: usize = 16;
@@ -109,12 +109,14 @@ impl Fit {
 }
 
 fn should_move(dataset: &Dataset, variable: VariableId, row: usize) -> bool {
-    let (length, variable) =
-        (dataset.vector_length(variable), &dataset.graph().variables[variable]);
+    let variable = &dataset.graph().variables[variable];
     match &variable.role {
         // The data may leave no doubt about a discrete value.
         Role::Latent(Law::Scalar(law)) => !law.family.discrete,
-        Role::Latent(Law::Dirichlet { .. }) => length > 1,
+        // The sum fixes a lone member.
+        Role::Latent(Law::Dirichlet { .. } | Law::Field { field: Field::SumToZero, .. }) => {
+            variable.shape.last().is_some_and(|&plate| dataset.group_size(plate, row) > 1)
+        }
         Role::Latent(Law::Lkj { .. }) => {
             !matches!(dataset.positions(variable.shape, row)[..], [.., i, j] if i == j)
         }

@@ -6,7 +6,7 @@ use super::cells::Gaps;
 use super::sheet::{Sheet, Source};
 use super::sources::{Sources, labels, spread_over};
 use crate::data::DataErrorKind::Layout as Inexpressible;
-use crate::data::dataset::{fields, first_number, fixed_labels, key_length};
+use crate::data::dataset::{fields, first_number, fixed_labels, is_observed, key_length};
 use crate::data::grouping::{one_row_each, plausible_members, positions_in, rows_by_group};
 use crate::data::{DataError, Label, TableColumn};
 use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Source::Optional};
@@ -47,8 +47,11 @@ impl Layout {
         let is_wide = spread.is_some();
         let shape = &spec.shape[..spec.shape.len() - usize::from(is_wide)];
         let (labelled, others) = shape.split_at(key_length(graph, shape));
-        let gaps =
-            if spec.source == Optional { Gaps::Allowed } else { Gaps::Undeclared(spec.name) };
+        let gaps = match spec.kind {
+            _ if spec.source == Optional => Gaps::Allowed,
+            ColumnKind::Factor(_) if !is_observed(graph, column) => Gaps::Never,
+            _ => Gaps::Undeclared(spec.name),
+        };
         let names = spread.unwrap_or_else(|| vec![spec.name.to_owned()]);
         let values = names.iter().map(|name| Sources::want(graph, name, spec.kind, gaps, sheet));
         let values = values.collect::<Result<_, _>>()?;
