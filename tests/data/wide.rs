@@ -55,6 +55,7 @@ fn keys_are_ordered_part_by_part_and_never_confused() {
     assert_eq!(labels, ["\"a,1\",2", "b,9", "b,10"]);
     assert_eq!(members.find(("b", 10)).map(|member| member.position()), Some(2));
     assert_eq!(members.find(("a", "1,2")), None);
+    assert_eq!(Label::from(("Zu\u{308}rich", 1)), "Zürich,1");
     assert_ne!(Label::from(("\"a", "b\"", "c")), Label::from(("a,b", "c")));
 
     for label in [Label::from("b"), ("b", " ").into(), ("b", 9, 1).into(), "\"b\",9".into()] {

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use smol_str::SmolStr;
+use unicode_normalization::UnicodeNormalization;
 
 /// The name of a member of a plate: text or an integer. It is cheap to clone.
 ///
 /// Two labels are equal if they are spelt alike, so `7` and `"7"` are one label and `"007"` another.
+/// An accented letter is the same whether Unicode composes it or not.
 ///
 /// A tuple names a member of a plate that is keyed by several columns. It is spelt as a line of a
 /// CSV file: `("US", 7)` is `US,7`, and a part that has a comma or a quote is quoted.
@@ -84,7 +86,8 @@ impl From<&str> for Label {
         let usual = text == "0" || !digits.starts_with(['0', '+']);
         match text.parse() {
             Ok(value) if usual => Self(Spelling::Integer(value)),
-            _ => Self(Spelling::Text(text.into())),
+            _ if text.is_ascii() => Self(Spelling::Text(text.into())),
+            _ => Self(Spelling::Text(text.nfc().collect())),
         }
     }
 }
@@ -140,7 +143,8 @@ from_tuples! {
 
 impl PartialEq<str> for Label {
     fn eq(&self, other: &str) -> bool {
-        self.text() == other
+        let other = Self::from(other);
+        *self == other
     }
 }
 
