@@ -40,7 +40,7 @@ macro_rules! binomial {
     (
         $(#[$docs:meta])*
         $name:ident($what:literal, $domain:ident),
-        $(also: $compiled:ident!,)?
+        $(also: { $($item:tt)* },)?
         share: |$e:ident| $share:expr,
         partials: |$x:ident, $n:ident| $partials:expr
     ) => {
@@ -60,7 +60,7 @@ macro_rules! binomial {
             const DOMAINS: [Domain; 2] = [Domain::Count, Domain::$domain];
             const ARGUMENTS: [&'static str; 2] = ["number of trials", $what];
 
-            $($compiled!($name, 2);)?
+            $($($item)*)?
 
             #[inline(always)]
             fn log_density<R: Real>(x: R, [n, e]: [R; 2]) -> R {
@@ -98,7 +98,7 @@ macro_rules! binomial {
 binomial! {
     /// `Binomial(n, p)`. `Bernoulli(p)` is `Binomial(1, p)`.
     Binomial("probability", Probability),
-    also: compiled_here!,
+    also: { compiled_here!(Binomial, 2); },
     share: |p| Share::of(p),
     partials: |x, n| {
         let share = Share::of(p);
@@ -111,7 +111,10 @@ binomial! {
 binomial! {
     /// What `Binomial(n, inv_logit(log_odds))` compiles to, which is accurate at any log odds.
     BinomialLogit("log odds", Real),
-    also: compiled_here!,
+    also: {
+        const COMMON: bool = true;
+        compiled_here!(BinomialLogit, 2);
+    },
     share: |log_odds| Share::from_log_odds(log_odds),
     partials: |x, n| {
         // Count the less likely outcome, so that no two large terms cancel.

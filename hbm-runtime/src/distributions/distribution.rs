@@ -58,6 +58,10 @@ pub trait Distribution<const N: usize>: Sized + 'static {
     #[doc(hidden)]
     const OFTEN_SHARED: u32 = 0;
 
+    /// Whether it is worth compiling in SIMD lanes for x86 processors that lack AVX2.
+    #[doc(hidden)]
+    const COMMON: bool = false;
+
     /// Which combinator it is, and of what.
     #[doc(hidden)]
     const FORM: Form = Form::Plain;

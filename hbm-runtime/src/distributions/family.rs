@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::array::from_fn;
 use std::ops::Deref;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use super::checked::confine;
 use super::partials::{of_row, padded, towards};
@@ -118,11 +118,7 @@ pub(super) use compiled_here;
 
 impl Functions {
     pub(crate) const fn of<D: Distribution<N>, const N: usize>() -> Self {
-        Self {
-            constant: block_constant::<D, N>,
-            block: |level, block, slopes| dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes)),
-            ..Self::by_rows::<D, N>()
-        }
+        Self { constant: block_constant::<D, N>, block: block::<D, N>, ..Self::by_rows::<D, N>() }
     }
 
     const fn by_rows<D: Distribution<N>, const N: usize>() -> Self {
@@ -144,9 +140,7 @@ impl Functions {
             draw: |arguments, rng| {
                 super::draw::<D, N>(from_fn(|k| arguments[k]), rng).map(Value::to_f64)
             },
-            constant: |_, block| {
-                row_by_row(block, N, &mut [], |row, _| D::log_constant(row[N], from_fn(|k| row[k])))
-            },
+            constant: |_, block| row_by_row(block, N, &mut [], scalar_constant::<D, N>),
             partials: scalar_partials::<D, N>,
             curvature: curvature::<D, N>,
             block: |_, block, slopes| row_by_row(block, N, slopes, scalar_partials::<D, N>),
@@ -172,24 +166,55 @@ fn curvature<D: Distribution<N>, const N: usize>(
     (value, slope)
 }
 
+fn scalar_constant<D: Distribution<N>, const N: usize>(operands: &mut [f64], _: u32) -> f64 {
+    D::log_constant(operands[N], from_fn(|k| operands[k]))
+}
+
+/// Whether `D` goes row by row on `S`. The two SSE levels would be most of the time that a family
+/// takes to compile, for the few processors that have nothing wider.
+const fn skips_lanes<D: Distribution<N>, S: Simd, const N: usize>() -> bool {
+    cfg!(any(target_arch = "x86", target_arch = "x86_64")) && S::f64s::LEN < 4 && !D::COMMON
+}
+
 fn block_constant<D: Distribution<N>, const N: usize>(level: Level, block: &Block<'_>) -> f64 {
+    dispatch!(level, simd => constant_in_lanes::<D, _, N>(simd, block))
+}
+
+#[inline(always)]
+fn constant_in_lanes<D: Distribution<N>, S: Simd, const N: usize>(
+    simd: S,
+    block: &Block<'_>,
+) -> f64 {
+    if const { skips_lanes::<D, S, N>() } {
+        return row_by_row(block, N, &mut [], scalar_constant::<D, N>);
+    }
     let columns: [_; N] = from_fn(|k| block.operands[k]);
-    dispatch!(level, simd => {
-        let mut total = Lanes::splat(simd, 0.0);
-        for (at, weight) in block.weights.iter().enumerate() {
-            let x = Lanes::broadcast(simd, block.operands[N], at);
-            total = total + Lanes::load(simd, weight).times_or_zero(D::log_constant(x, load_row(simd, &columns, at)));
-        }
-        total.sum()
-    })
+    let mut total = Lanes::splat(simd, 0.0);
+    for (at, weight) in block.weights.iter().enumerate() {
+        let x = Lanes::broadcast(simd, block.operands[N], at);
+        let constant = D::log_constant(x, load_row(simd, &columns, at));
+        total = total + Lanes::load(simd, weight).times_or_zero(constant);
+    }
+    total.sum()
+}
+
+fn block<D: Distribution<N>, const N: usize>(
+    level: Level,
+    block: &Block<'_>,
+    slopes: &mut [Chunk],
+) -> f64 {
+    dispatch!(level, simd => block_partials::<D, _, N>(simd, block, slopes))
 }
 
 #[inline(always)]
 fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
     simd: S,
-    &Block { operands, weights, wanted }: &Block<'_>,
+    block @ &Block { operands, weights, wanted }: &Block<'_>,
     slopes: &mut [Chunk],
 ) -> f64 {
+    if const { skips_lanes::<D, S, N>() } {
+        return row_by_row(block, N, slopes, scalar_partials::<D, N>);
+    }
     let columns: [_; N] = from_fn(|k| operands[k]);
     let is_shared = (0..N).all(|k| D::OFTEN_SHARED >> k & 1 == 0 || columns[k].len() == 1);
     let mut total = Lanes::splat(simd, 0.0);
@@ -219,19 +244,21 @@ fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
 }
 
 /// A block without SIMD, from a function like [`Functions::partials`].
+#[inline(never)]
 fn row_by_row(
     block: &Block<'_>,
     arity: usize,
     slopes: &mut [Chunk],
     of_row: fn(&mut [f64], u32) -> f64,
 ) -> f64 {
-    let (mut total, mut row, rows) = (0.0, vec![0.0; arity + 1], block.weights.len() * LANES);
+    let (mut total, row, rows) =
+        (0.0, &mut [0.0; MAX_ARITY + 1][..=arity], block.weights.len() * LANES);
     let slopes = slopes.as_flattened_mut();
     for (at, &weight) in block.weights.as_flattened().iter().enumerate() {
         for (operand, column) in row.iter_mut().zip(block.operands) {
             *operand = column[(at / LANES).min(column.len() - 1)][at % LANES];
         }
-        let value = weight.times_or_zero(of_row(&mut row, block.wanted & !ROW_VALUES));
+        let value = weight.times_or_zero(of_row(row, block.wanted & !ROW_VALUES));
         total += value;
         if block.wanted == ROW_VALUES {
             slopes[at] = value;

@@ -20,8 +20,8 @@ impl Distribution<2> for Normal {
     const SUPPORT: Support = Support::REAL;
     const DOMAINS: [Domain; 2] = [Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 2] = ["mean", "sd"];
-
     const OFTEN_SHARED: u32 = 0b10;
+    const COMMON: bool = true;
 
     compiled_here!(Normal, 2);
     log_density_from_partials!(2);

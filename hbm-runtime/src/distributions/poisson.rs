@@ -60,6 +60,7 @@ impl Distribution<2> for PoissonLog {
     const SUPPORT: Support = Support::POSITIVE;
     const DOMAINS: [Domain; 2] = [Domain::NonNegative, Domain::Real];
     const ARGUMENTS: [&'static str; 2] = ["exposure", "log rate"];
+    const COMMON: bool = true;
 
     compiled_here!(PoissonLog, 2);
 

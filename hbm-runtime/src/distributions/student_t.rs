@@ -105,6 +105,7 @@ impl Distribution<3> for KnownDfStudentT {
     const SUPPORT: Support = StudentT::SUPPORT;
     const DOMAINS: [Domain; 3] = StudentT::DOMAINS;
     const OFTEN_SHARED: u32 = StudentT::OFTEN_SHARED;
+    const COMMON: bool = true;
 
     compiled_here!(KnownDfStudentT, 3);
     log_density_from_partials!(3);

@@ -68,7 +68,7 @@ pub trait Real:
     /// Runs `work`, which should be marked `#[inline(always)]`, in a function that has this scalar's
     /// SIMD instructions. A long formula is then compiled once, and not at each of its uses.
     #[doc(hidden)]
-    #[inline]
+    #[inline(never)]
     fn apart<T>(self, work: impl FnOnce() -> T) -> T {
         work()
     }

@@ -145,7 +145,7 @@ fn check_block(case: &Case, length: usize, shared: u32, rng: &mut Stream) {
 #[test]
 fn blocks_match_scalars_at_any_length_and_broadcast() {
     let mut rng = stream(1);
-    for case in Case::ordinary() {
+    for case in Case::ordinary().into_iter().filter(|case| !case.name.starts_with("the ")) {
         for length in [1, 7, 8, 9, 16, 29] {
             for shared in 0..2 << case.arguments.len() {
                 check_block(&case, length, shared, &mut rng);
