@@ -7,6 +7,7 @@ mod fields;
 mod generated;
 mod guard;
 mod jobs;
+mod laws;
 #[path = "../inference/support.rs"]
 #[allow(dead_code)]
 mod support;
