@@ -1,7 +1,7 @@
 //! Arguments that are surely wrong. What depends on the data is left to binding.
 
 use crate::errors::Errors;
-use crate::model::catalogue::{Domain, End};
+use crate::model::catalogue::Domain;
 use crate::model::{Argument, Family, Joint, Law, Model, Node, NodeId};
 
 pub fn rules(model: &Model, law: &Law, errors: &mut Errors) {
@@ -35,10 +35,7 @@ fn fault(model: &Model, law: &Law, position: usize) -> Option<String> {
         };
         return Some(format!("{what} must be {required}, but is {value}"));
     }
-    let is_end = match law.family {
-        Family::Builtin(builtin) => builtin.support.contains(&End::Argument(position)),
-        _ => matches!(law.family, Family::Truncated { .. }),
-    };
+    let is_end = law.is_end(position);
     if matches!(law.family, Family::Censored(_)) && dag.has_parameter(node) {
         Some("censoring describes the record, so it may read only data".to_owned())
     } else if (domain == Domain::Count || law.joint() == Some(Joint::Lkj))

@@ -1,11 +1,11 @@
 //! The user's Rust functions. Each is named once, so that a mistake in a call is reported once.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
 
 use super::expression::value;
 use super::{Emitter, number};
+use crate::model::Function;
 
 pub(super) fn name(function: usize) -> Ident {
     format_ident!("__Function{function}")
@@ -20,11 +20,11 @@ pub(super) fn call(function: usize, operands: &[usize]) -> TokenStream {
 impl Emitter<'_> {
     pub(super) fn functions(&self) -> TokenStream {
         let runtime = self.runtime;
-        let function = |(position, (path, arity)): (usize, &(syn::Path, usize))| {
-            let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
-            let arguments: Vec<_> =
-                (0..*arity).map(|k| format_ident!("__{k}", span = span)).collect();
-            let (name, arity) = (name(position), number(*arity));
+        let function = |(position, function): (usize, &Function)| {
+            let &Function { ref path, brackets: span, ref arguments } = function;
+            let argument = |(k, &span): (usize, &Span)| format_ident!("__{k}", span = span);
+            let arguments: Vec<_> = arguments.iter().enumerate().map(argument).collect();
+            let (name, arity) = (name(position), number(arguments.len()));
             let call = quote_spanned!(span=> #path(#(#arguments),*));
             let value = quote_spanned! {span=>
                 fn value<AnyReal: #runtime::Real>([#(#arguments),*]: [AnyReal; #arity]) -> AnyReal {

@@ -25,7 +25,8 @@ impl Emitter<'_> {
             Node::Number(plate, at) => read("Number", *plate, index(&at[0])),
             Node::Sum(plate, _) => read("Sum", *plate, quote!(#(#ids)*)),
             Node::Call(position, _) => {
-                let (code, path) = (function::name(*position), &self.model.functions[*position].0);
+                let (code, path) =
+                    (function::name(*position), &self.model.functions[*position].path);
                 let name = quote!(#path).to_string().replace(' ', "");
                 quote!(Call(__graph::Function { name: #name, value: #code::of_slice }, &[#(#ids),*]))
             }

@@ -1,6 +1,7 @@
 //! A distribution as a list of cases, each of which the runtime has one type for.
 
 use super::fuse;
+use crate::model::catalogue::Domain;
 use crate::model::{Argument, Dag, Family, Law, NodeId};
 
 /// Log odds at which the other part of a mixture has no weight in floating point.
@@ -45,8 +46,7 @@ fn simplify(dag: &mut Dag, mut law: Law, is_latent: bool) -> Law {
         Family::Mixture => return pairs(dag, &law.parts, &own),
         Family::If if is_latent || dag.has_parameter(own[0]) => {
             let (then, otherwise) = (&law.parts[0], &law.parts[1]);
-            let is_plain = !then.tree().iter().any(|law| matches!(law.family, Family::If));
-            if is_plain && then.is_like(otherwise) {
+            if can_merge(then, otherwise, dag.has_parameter(own[0])) {
                 return merge(dag, own[0], then, otherwise);
             } else if dag.has_parameter(own[0]) {
                 let odds = [own[0], dag.literal(CERTAIN), dag.literal(-CERTAIN)];
@@ -80,6 +80,23 @@ fn pairs(dag: &mut Dag, parts: &[Law], weights: &[NodeId]) -> Law {
     };
     let parts = vec![first.clone(), pairs(dag, rest, &weights[1..])];
     Law::new(Family::Mixture, first.place, parts, &[log_odds])
+}
+
+/// Whether an `if` can move into the arguments. One on a discrete parameter cannot choose a number
+/// of trials or an end, which must not depend on it, nor an argument of a type of the user's.
+fn can_merge(then: &Law, otherwise: &Law, is_discrete: bool) -> bool {
+    let can_choose = |(a, b): (&Law, &Law)| {
+        let is_free = |position: usize| {
+            a.arguments[position].node == b.arguments[position].node
+                || !(a.is_end(position) || a.parameter(position).1 == Domain::Count)
+        };
+        match a.family {
+            Family::If => false,
+            Family::Own(_) => !is_discrete,
+            _ => !is_discrete || (0..a.arguments.len()).all(is_free),
+        }
+    };
+    then.is_like(otherwise) && then.tree().into_iter().zip(otherwise.tree()).all(can_choose)
 }
 
 /// One distribution, whose arguments choose between those of two that are alike.

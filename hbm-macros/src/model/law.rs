@@ -168,6 +168,14 @@ impl Law {
         }
     }
 
+    /// Whether one of its own arguments is an end of its support.
+    pub fn is_end(&self, position: usize) -> bool {
+        match self.family {
+            Family::Builtin(builtin) => builtin.support.contains(&End::Argument(position)),
+            _ => matches!(self.family, Family::Truncated { .. }),
+        }
+    }
+
     /// Its lowest and highest values, infinite where it has none. None if that depends on data,
     /// on parameters or on a type of the user's.
     pub fn ends(&self, dag: &Dag) -> [Option<f64>; 2] {

@@ -15,6 +15,7 @@ pub use reads::{Datum, Group, Reach, Read};
 use std::collections::BTreeSet;
 
 use heck::ToUpperCamelCase;
+use proc_macro2::Span;
 
 use crate::errors::Place;
 use crate::parse::ast::Name;
@@ -36,13 +37,20 @@ pub struct Model {
     pub missing: Vec<Name>,
     /// The Rust constants that nodes refer to.
     pub constants: Vec<syn::Path>,
-    /// The Rust functions that nodes call, each with its number of arguments.
-    pub functions: Vec<(syn::Path, usize)>,
+    /// The Rust functions that nodes call.
+    pub functions: Vec<Function>,
     /// The fixed plates along which an expression is read as a whole vector.
     pub spread: BTreeSet<PlateId>,
     /// False if a statement was lost to a mistake, which changes what is observed.
     pub roles_are_known: bool,
     pub has_data_line: bool,
+}
+
+/// A Rust function, as it is first called.
+pub struct Function {
+    pub path: syn::Path,
+    pub brackets: Span,
+    pub arguments: Vec<Span>,
 }
 
 pub struct Plate {

@@ -5,7 +5,7 @@ use super::spelling::suggestion;
 use super::{Resolver, all};
 use crate::errors::count;
 use crate::model::catalogue::{FOREIGN_FUNCTIONS, FUNCTIONS, VECTOR_FUNCTIONS};
-use crate::model::{Node, NodeId, same_path};
+use crate::model::{Function, Node, NodeId, same_path};
 use crate::parse::ast::{Expr, ExprKind, Name};
 
 const CONDITIONS: [&str; 9] = ["<", "<=", ">", ">=", "==", "!=", "&&", "||", "!"];
@@ -138,11 +138,13 @@ impl<'a> Resolver<'a> {
             return self.errors.reject(call.place, message);
         }
         let functions = &mut self.model.functions;
-        let is_same = |(known, arity): &(syn::Path, usize)| {
-            same_path(known, path) && *arity == operands.len()
+        let is_same = |known: &Function| {
+            same_path(&known.path, path) && known.arguments.len() == operands.len()
         };
         let position = functions.iter().position(is_same).unwrap_or_else(|| {
-            functions.push((path.clone(), operands.len()));
+            let arguments =
+                call.kind.children().iter().map(|argument| argument.place.first).collect();
+            functions.push(Function { path: path.clone(), brackets: call.place.last, arguments });
             functions.len() - 1
         });
         Some(self.model.dag.insert(Node::Call(position, operands)))

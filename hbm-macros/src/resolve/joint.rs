@@ -1,5 +1,6 @@
 //! Distributions of whole vectors, and of the matrices that correlate them.
 
+use super::law::misnamed;
 use super::line::{Line, correlation_of, is_lkj};
 use super::{Meaning, Resolver};
 use crate::model::catalogue::Builtin;
@@ -102,14 +103,14 @@ impl<'a> Resolver<'a> {
             );
             return self.errors.reject(target.place, message);
         }
-        // A misspelt `MvNormal` has its own error.
         let is_used = |line: &Line| {
-            let last = line.statement.law().and_then(|law| law.expressions().pop()?.as_name());
-            let is_whole =
-                line.statement.target().is_some_and(|target| !target.subscripts.is_empty());
-            correlation_of(line.statement)
-                .or(last.filter(|_| is_whole))
-                .is_some_and(|used| used.text == name.text)
+            let Some((law, arguments)) = line.statement.law().and_then(ast::Law::as_named) else {
+                return false;
+            };
+            // A misspelt `MvNormal` has its own error.
+            let last =
+                arguments.last().and_then(Expr::as_name).filter(|_| misnamed(&law).is_some());
+            correlation_of(line.statement).or(last).is_some_and(|used| used.text == name.text)
         };
         if self.declared.complete && !self.declared.lines.iter().any(is_used) {
             let message = format!(

@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// Why a bare name that is no built-in distribution cannot be the user's own either.
-fn misnamed(name: &str) -> Option<String> {
+pub(super) fn misnamed(name: &str) -> Option<String> {
     if catalogue::all().any(|row| row.name == name) {
         return None;
     }

@@ -16,7 +16,7 @@ mod vector;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::errors::Errors;
+use crate::errors::{Errors, Place};
 use crate::model::{
     Argument, Column, ColumnId, ColumnKind, Index, Model, Node, NodeId, PlateId, Role, Variable,
     VariableId,
@@ -43,6 +43,8 @@ struct Resolver<'a> {
     reads_own_value: bool,
     /// How many elements of vectors have been written out.
     written_out: usize,
+    /// The first statement or argument that was given up on.
+    dropped: Option<Place>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,10 +80,15 @@ pub fn model(program: &Program, errors: &mut Errors) -> Model {
         reported: HashSet::new(),
         reads_own_value: false,
         written_out: 0,
+        dropped: None,
     };
     declared.lines.iter().for_each(|line| resolver.line(line));
     resolver.check_data_line();
     resolver.check_missing_line();
+    // Most are given up on in silence because of another's error. None may vanish without one.
+    if let Some(place) = resolver.dropped.filter(|_| resolver.errors.is_empty()) {
+        resolver.errors.add(place, "the compiler cannot work out the plates of this");
+    }
     resolver.model
 }
 
@@ -99,6 +106,7 @@ impl<'a> Resolver<'a> {
         };
         if let Some(target) = line.statement.target() {
             self.meanings.entry(&target.name.text).or_insert(meaning);
+            self.dropped = self.dropped.or(meaning.is_none().then_some(target.place));
         }
     }
 
@@ -157,6 +165,7 @@ impl<'a> Resolver<'a> {
     /// A mistake leaves an opaque constant, so that the rest of its statement is still checked.
     fn argument(&mut self, line: &Line<'a>, expr: &Expr) -> Argument {
         let node = self.expression(line, expr);
+        self.dropped = self.dropped.or(node.is_none().then_some(expr.place));
         let node = node.unwrap_or_else(|| self.model.dag.insert(MISTAKE));
         Argument { node, place: expr.place }
     }

@@ -19,7 +19,7 @@ pub fn is_near_miss(name: &str, distribution: &str) -> bool {
 /// The nearest of `known`, if it has enough in common with `name`.
 pub fn suggestion<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |known: &&str| osa_distance(&name.to_lowercase(), &known.to_lowercase());
-    known
-        .min_by_key(distance)
-        .filter(|nearest| distance(nearest) <= name.chars().count().div_ceil(2))
+    let length = name.chars().count();
+    let is_near = |known: &&str| distance(known) <= length.div_ceil(2) && distance(known) < length;
+    known.min_by_key(distance).filter(is_near)
 }

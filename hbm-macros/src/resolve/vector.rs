@@ -33,8 +33,8 @@ impl<'a> Resolver<'a> {
         let accesses = exprs.iter().flat_map(|expr| expr.accesses());
         let mut definitions =
             accesses.filter_map(|a| self.declared.definitions.get(a.name.text.as_str()));
-        !self.declared.complete
-            || definitions.any(|found| found.shape.is_none() && !is_lkj(found.statement))
+        let is_hidden = definitions.any(|found| found.shape.is_none() && !is_lkj(found.statement));
+        !self.errors.is_empty() && (is_hidden || !self.declared.complete)
     }
 
     pub(super) fn short_size(&mut self, plate: PlateId, what: &str, place: Place) -> Option<usize> {

@@ -5,6 +5,8 @@ use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
 
+use quote::ToTokens;
+
 use super::generate::{Generated, models};
 use super::{EIGHT_SCHOOLS, OWN_KERNELS, VARYING_SLOPES, expand};
 use crate::differentiate::adjoints;
@@ -120,8 +122,9 @@ proptest! {
     #![proptest_config(config(2000))]
 
     #[test]
-    fn mangled_models_expand_to_valid_rust(source in mangled()) {
-        prop_assert!(expand(&source).is_some());
+    fn mangled_models_expand_to_valid_rust_and_name_their_mistakes(source in mangled()) {
+        let expansion = expand(&source).to_token_stream().to_string();
+        prop_assert!(!expansion.is_empty() && !expansion.contains("cannot work out"), "{source}");
     }
 }
 
