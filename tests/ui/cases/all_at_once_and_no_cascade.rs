@@ -1,5 +1,5 @@
 hbm_runtime::hierarchical! {
-    mu ~ Normal(0, 5);
+    mu ~ Normal(0, 5 ^ 2);
     tau ~ Halfcauchy(5);
     for j in 1..m {
         theta[j] ~ Normal(mu, tua);
