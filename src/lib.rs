@@ -5,5 +5,17 @@
 mod language {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/modifiers.md")]
+mod modifiers {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/vectors.md")]
+mod vectors {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kernels.md")]
+mod kernels {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
