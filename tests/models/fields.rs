@@ -75,38 +75,33 @@ fn check<D: Parameters, M: std::ops::Deref<Target = BoundModel<D>>>(
 
     let model = bind(y.as_slice().to_vec());
     assert_gradient(model.unconstrained(), 1);
-    model
-        .with_rewritten(&Settings::default().integrate(false), |density| {
-            assert_gradient(density, 2)
-        })
-        .unwrap();
+    for settings in [Settings::default(), Settings::default().integrate(false)] {
+        model.with_rewritten(&settings, |density| assert_gradient(density, 2)).unwrap();
+    }
     let paths = [
         Settings::default(),
         Settings::default().integrate(false),
         Settings::default().plain_nuts(),
     ];
-    for (path, settings) in paths.iter().enumerate().take(if size < 100 { 3 } else { 1 }) {
+    for (path, settings) in paths.iter().enumerate() {
         let posterior = model.fit_with(settings).unwrap();
-        println!("{}", posterior.plan());
+
         assert!(posterior.summary().health().is_healthy(), "{}", posterior.plan());
-        assert!(path > 0 || size > 100 || posterior.plan().sampler() == Sampler::Independence);
+        assert!(path > 0 || posterior.plan().sampler() == Sampler::Independence);
         for (slot, draws) in columns(&posterior).into_iter().enumerate().take(3) {
             let mean = points.iter().map(|(log, means)| (log - total).exp() * means[slot]).sum();
             Estimate::of(draws).assert_near(mean, &format!("slot {slot} on path {path}"));
         }
-        // Bridge sampling may decline a long field, which is not whitened exactly.
-        match posterior.log_evidence() {
-            Ok(log_z) => assert!(
-                (log_z.value - total - f64::ln(cell)).abs() < 1e-3 + 4.0 * log_z.std_error,
-                "{log_z:?}"
-            ),
-            Err(error) => assert!(size > 100, "{error}"),
-        }
+        let log_z = posterior.log_evidence().unwrap();
+        assert!(
+            (log_z.value - total - f64::ln(cell)).abs() < 1e-3 + 4.0 * log_z.std_error,
+            "{log_z:?}"
+        );
     }
 }
 
 /// One that has a dense root, and one that is too long for it.
-const SIZES: [usize; 2] = [16, 130];
+const SIZES: [usize; 2] = [14, 40];
 
 #[test]
 fn effects_that_sum_to_zero() {
@@ -161,13 +156,40 @@ fn each_group_has_its_own_series() {
         model.with_rewritten(&Settings::default(), |density| assert_gradient(density, 2)).unwrap();
         let fits = [Settings::default(), Settings::default().plain_nuts().target_acceptance(0.99)];
         let [whitened, plain] = fits.map(|settings| columns(&model.fit_with(&settings).unwrap()));
-        for (slot, pair) in whitened.into_iter().zip(plain).enumerate() {
-            let [a, b] = [pair.0, pair.1].map(Estimate::of);
-            assert!(
-                (a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error),
-                "slot {slot}: {a:?} and {b:?}"
-            );
-        }
+        assert_same_means(whitened, plain);
+    }
+}
+
+#[test]
+fn a_map_shares_its_plate_and_its_noise() {
+    hbm_runtime::hierarchical! {
+        sd[k in 0..3] ~ HalfNormal(1);
+        level ~ Cauchy(0, 1);
+        slope ~ Normal(0, 1);
+        u[j in 1..m] ~ Icar(sd[0], from, to);
+        v[j in 1..m] ~ Normal(level + u[j], sd[1]);
+        for i in 1..rows { y[i] ~ Normal(v[area[i]] + slope * x[i], sd[2]); }
+    }
+    let rng = &mut stream(3);
+    let [from, to] = [0, 1].map(|end| edges(20).iter().map(|edge| edge[end] + 1).collect());
+    let (x, y) = (normals(60, 0.0, 1.0, rng), normals(60, 1.0, 1.0, rng));
+    let model =
+        Model::new(Data { from, to, x, y, area: crate::support::factor(60, 20, rng) }).unwrap();
+    let paths = [Settings::default(), Settings::default().integrate(false)];
+    let [integrated, whitened] = paths.map(|settings| {
+        model.with_rewritten(&settings, |density| assert_gradient(density, 2)).unwrap();
+        columns(&model.fit_with(&settings).unwrap())
+    });
+    assert_same_means(integrated, whitened);
+}
+
+fn assert_same_means(first: Vec<Vec<f64>>, second: Vec<Vec<f64>>) {
+    for (slot, pair) in first.into_iter().zip(second).enumerate() {
+        let [a, b] = [pair.0, pair.1].map(Estimate::of);
+        assert!(
+            (a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error),
+            "slot {slot}: {a:?} and {b:?}"
+        );
     }
 }
 

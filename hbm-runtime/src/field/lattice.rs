@@ -7,7 +7,6 @@ use crate::distributions::{Normal, draw, log_density};
 use crate::math::LN_SQRT_2PI;
 use crate::math::dense::cholesky;
 use crate::{Error, Stream};
-use std::sync::Arc;
 
 /// The structure of a `SumToZero`, `RandomWalk`, `Ar1` or `Icar` prior over a number of members.
 #[derive(Clone, Debug)]
@@ -23,8 +22,11 @@ pub struct Lattice {
     /// Whether each step starts from a multiple of the member before.
     pub(super) autoregressive: bool,
     /// What the steps' Normal densities lack, at an sd of 1.
-    pub(super) constant: f64,
-    factor: Arc<Skyline>,
+    pub(crate) constant: f64,
+    /// The members in an order that keeps the factor of their precision matrix narrow, and that factor.
+    order: Vec<usize>,
+    skyline: Skyline,
+    factor: Vec<f64>,
 }
 
 impl Lattice {
@@ -73,25 +75,48 @@ impl Lattice {
         let mut anchored = vec![0.0; size];
         anchors.iter().for_each(|&member| anchored[member] = 1.0);
         let mut parts = connected_parts(&neighbours);
-        let order = parts.iter().flatten().rev().copied().collect();
+        let order: Vec<usize> = parts.iter().flatten().rev().copied().collect();
         parts.retain(|part| part.iter().all(|&member| anchored[member] == 0.0));
         for part in &mut parts {
             anchored[part[0]] = 1.0;
             part.sort_unstable();
         }
-        let diagonal: Vec<f64> = anchored
-            .iter()
-            .zip(&neighbours)
-            .map(|(own, others)| own + others.len() as f64)
-            .collect();
-        let factor = Arc::new(Skyline::new(order, &neighbours, &diagonal));
+        let mut row_of = vec![0; size];
+        order.iter().enumerate().for_each(|(row, &member)| row_of[member] = row);
+        let entries = || edges.iter().map(|edge| edge.map(|member| row_of[member]));
+        let skyline = Skyline::new(size, entries());
+        let mut factor = skyline.zeros();
+        entries().for_each(|[i, j]| factor[skyline.at(i, j)] = -1.0);
+        for (row, &member) in order.iter().enumerate() {
+            factor[skyline.at(row, row)] = anchored[member] + neighbours[member].len() as f64;
+        }
         let of_parts: f64 = parts.iter().map(|part| (part.len() as f64).ln()).sum();
-        let constant = 0.5 * (factor.ln_determinant() + of_parts);
-        Self { name, size, edges, anchors, parts, autoregressive: false, constant, factor }
+        let constant = skyline.factorise(&mut factor) + 0.5 * of_parts;
+        Self {
+            name,
+            size,
+            edges,
+            anchors,
+            parts,
+            autoregressive: false,
+            constant,
+            order,
+            skyline,
+            factor,
+        }
+    }
+
+    pub(crate) fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// The edges, and each anchor as an edge to itself.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.edges.iter().copied().chain(self.anchors.iter().map(|&member| [member; 2]))
     }
 
     /// The dimension of the space that it lives in.
-    pub(super) fn rank(&self) -> usize {
+    fn rank(&self) -> usize {
         self.size - self.parts.len()
     }
 
@@ -143,8 +168,10 @@ impl Lattice {
         Ok(self.colour(noise.collect::<Result<_, _>>()?))
     }
 
-    fn colour(&self, noise: Vec<f64>) -> Vec<f64> {
-        let mut values = self.factor.colour(noise);
+    fn colour(&self, mut noise: Vec<f64>) -> Vec<f64> {
+        self.skyline.solve_upper(&self.factor, &mut noise);
+        let mut values = vec![0.0; self.size];
+        self.order.iter().zip(noise).for_each(|(&member, value)| values[member] = value);
         centre(&self.parts, &mut values);
         values
     }

@@ -17,7 +17,8 @@ use std::sync::Arc;
 pub(crate) use autoregression::autoregressive_root;
 pub use lattice::Lattice;
 pub(crate) use order::check_series;
-pub(crate) use zero_sum::{ZeroSumMap, centre};
+pub(crate) use skyline::Skyline;
+pub(crate) use zero_sum::ZeroSumMap;
 
 use self::autoregression::Autoregression;
 use crate::data::Dataset;
@@ -118,44 +119,22 @@ impl FieldPrior {
             to.extend(lattice.edges.iter().map(|[_, to]| row(to)));
             anchors.extend(lattice.anchors.iter().map(row));
         }
-        let mut normaliser = self.normaliser(|lattice| lattice.surplus());
+        let mut normaliser = self.normaliser();
         normaliser.constant += self.lattices.iter().map(|(_, own)| own.constant).sum::<f64>();
-        let correlation = self.correlation.as_ref();
-        let steps = [(&to, Some(&from[..])), (&anchors, None)]
-            .map(|(to, from)| self.steps(to, from, correlation));
+
+        let steps =
+            [(&to, Some(&from[..])), (&anchors, None)].map(|(to, from)| self.steps(to, from));
         steps.into_iter().chain([normaliser]).filter(|term| term.rows > 0).collect()
     }
 
-    /// The mean number of steps that a member is part of. Given the others, a member's precision is
-    /// about that many times a step's.
-    pub fn degree(&self) -> f64 {
-        let ends = self.lattices.iter().map(|(_, own)| 2 * own.edges.len() + own.anchors.len());
-        ends.sum::<usize>() as f64 / self.slots.len() as f64
-    }
-
-    /// Its terms, less those of independent Normals of that precision, centred where it is.
-    pub fn terms_beyond_independence(&self) -> Vec<Term> {
-        if self.lattices.iter().all(|(_, lattice)| lattice.edges.is_empty()) {
-            return Vec::new();
-        }
-        let (degree, rows) = (self.degree(), (0..self.slots.len() as u32).collect::<Vec<_>>());
-        let mut independent = self.steps(&rows, None, None);
-        independent.weights = Column::padded(&vec![degree; rows.len()], 0.0);
-        independent.constant *= degree;
-        let mut normaliser = self.normaliser(|own| degree * own.size as f64 - own.rank() as f64);
-        let rank: usize = self.lattices.iter().map(|(_, own)| own.rank()).sum();
-        normaliser.constant += 0.5 * rank as f64 * degree.ln();
-        self.terms().into_iter().chain([independent.negated(), normaliser.negated()]).collect()
-    }
-
     /// Steps to some rows, from others or from 0.
-    fn steps(&self, to: &[u32], from: Option<&[u32]>, correlation: Option<&Operand>) -> Term {
+    fn steps(&self, to: &[u32], from: Option<&[u32]>) -> Term {
         let read = |rows: &[u32]| {
             Input::slots(rows.iter().map(|row| self.slots.start as u32 + row).collect())
         };
         let mut operands =
             vec![from.map_or(Input::Fixed(0.0), read).into(), self.sd.pick(to), read(to).into()];
-        let Some(correlation) = correlation else {
+        let Some(correlation) = &self.correlation else {
             return Term::new(Family::of::<Normal, 2>(), operands, to.len());
         };
         operands
@@ -163,10 +142,10 @@ impl FieldPrior {
         Term::new(Family::of::<Autoregression, 4>(), operands, to.len())
     }
 
-    /// Takes the normalising constants of `count` steps off each lattice.
-    fn normaliser(&self, count: impl Fn(&Lattice) -> f64) -> Term {
+    /// Takes off the normalising constants of each lattice's surplus steps.
+    fn normaliser(&self) -> Term {
         let firsts: Vec<u32> = self.lattices.iter().map(|(rows, _)| rows.start as u32).collect();
-        let weights: Vec<f64> = self.lattices.iter().map(|(_, own)| -count(own)).collect();
+        let weights: Vec<f64> = self.lattices.iter().map(|(_, own)| -own.surplus()).collect();
         let zero = || Input::Fixed(0.0).into();
         let operands = vec![zero(), self.sd.pick(&firsts), zero()];
         let mut term = Term::new(Family::of::<Normal, 2>(), operands, firsts.len());

@@ -7,7 +7,7 @@ fn sum(part: &[usize], values: &[f64]) -> f64 {
 }
 
 /// Takes each part's mean off its members.
-pub(crate) fn centre(parts: &[Vec<usize>], values: &mut [f64]) {
+pub(super) fn centre(parts: &[Vec<usize>], values: &mut [f64]) {
     for part in parts {
         let mean = sum(part, values) / part.len() as f64;
         part.iter().for_each(|&member| values[member] -= mean);

@@ -5,6 +5,7 @@ use super::expansion::Expansion;
 use super::membership::Member;
 use crate::data::Dataset;
 use crate::density::Operand;
+use crate::field::FieldPrior;
 use crate::graph::{PlateKind, Shape};
 
 /// More givens than this are left out of the approximation.
@@ -22,6 +23,11 @@ pub(super) struct Plate<'a> {
 impl Plate<'_> {
     pub fn dims(&self) -> usize {
         self.members.iter().map(|&(_, length)| length).sum()
+    }
+
+    /// The sparse field that is its last member, if there is one.
+    pub fn field(&self) -> Option<&FieldPrior> {
+        self.members.last()?.0.sparse.as_ref()
     }
 
     fn size(&self) -> usize {
@@ -85,7 +91,7 @@ impl<'a> Arrangement<'a> {
             plate.size() + self.border.iter().map(|member| member.slots.len()).sum::<usize>();
         let operations = (grouped + 2 * border).saturating_mul(border).saturating_mul(border) / 2;
         let budget = if design.linear { 2_000_000 + 2_000 * rows } else { 2_000 + 10 * rows };
-        operations <= budget && grouped * border <= 1_000_000 + 64 * rows
+        plate.field().is_none() && operations <= budget && grouped * border <= 1_000_000 + 64 * rows
     }
 }
 
@@ -132,12 +138,27 @@ impl Design<'_> {
     }
 }
 
-/// The members that always go in the border, and the plates of the others, smallest first.
+/// The members that always go in the border, and the plates of the others: smallest first, and sparse last.
 fn by_plate<'a>(dataset: &Dataset, members: &'a [Member]) -> (Vec<&'a Member>, Vec<Plate<'a>>) {
     let graph = dataset.graph();
     let (mut border, mut plates) = (Vec::new(), Vec::<Plate<'_>>::new());
-    for member in members {
+    // Sparse fields go first, so that each takes in the plain effects on its plate.
+    let (sparse, others): (Vec<_>, Vec<_>) =
+        members.iter().partition(|member| member.sparse.is_some());
+    for member in sparse {
+        let shape = graph.variables[member.variable].shape;
+        plates.push(Plate { shape, groups: dataset.rows(shape), members: vec![(member, 1)] });
+    }
+    for member in others {
         let whole = graph.variables[member.variable].shape;
+        let is_plain = member.coupling.is_identity() && member.sd.is_some();
+        if let Some(plate) = plates
+            .iter_mut()
+            .find(|plate| is_plain && plate.field().is_some() && plate.shape == whole)
+        {
+            plate.members.insert(0, (member, 1));
+            continue;
+        }
         let (shape, length) =
             match whole.split_last().map(|(&last, outer)| (outer, &graph.plates[last].kind)) {
                 Some((outer, _)) if member.coupling.size > 1 => (outer, member.coupling.size),
@@ -148,7 +169,9 @@ fn by_plate<'a>(dataset: &Dataset, members: &'a [Member]) -> (Vec<&'a Member>, V
             };
         if shape.is_empty() || member.sd.is_none() {
             border.push(member);
-        } else if let Some(plate) = plates.iter_mut().find(|plate| plate.shape == shape) {
+        } else if let Some(plate) =
+            plates.iter_mut().find(|plate| plate.shape == shape && plate.field().is_none())
+        {
             plate.members.push((member, length));
         } else {
             plates.push(Plate {
@@ -158,6 +181,6 @@ fn by_plate<'a>(dataset: &Dataset, members: &'a [Member]) -> (Vec<&'a Member>, V
             });
         }
     }
-    plates.sort_by_key(Plate::size);
+    plates.sort_by_key(|plate| (plate.field().is_some(), plate.size()));
     (border, plates)
 }

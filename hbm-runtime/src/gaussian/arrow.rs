@@ -9,6 +9,8 @@ use fearless_simd::{Level, dispatch};
 use super::arithmetic::{Arithmetic, Narrow, Wide};
 use super::layer::{Form, Layer};
 use super::leaf::Leaf;
+use super::sparse::Sparse;
+use super::web::Web;
 use crate::math::Column;
 use crate::math::dense::dot;
 
@@ -27,6 +29,8 @@ pub(super) struct Arrow {
 #[derive(Clone)]
 pub(crate) struct Factorisation {
     pub(super) leaves: Vec<Layer<Column>>,
+    /// For each leaf that has a web.
+    sparse: Vec<Option<Sparse>>,
     pub(super) border: Layer<Vec<f64>>,
     /// The weight w of the likelihood's curvature.
     pub(super) weight: f64,
@@ -80,12 +84,27 @@ impl Arrow {
         self.border.width()
     }
 
+    fn each_leaf<'a>(
+        &'a self,
+        layers: &'a mut [Layer<Column>],
+        sparse: &'a mut [Option<Sparse>],
+    ) -> impl Iterator<Item = (&'a Leaf, &'a mut Layer<Column>, Option<(&'a Web, &'a mut Sparse)>)>
+    {
+        let all = self.leaves.iter().zip(layers).zip(sparse);
+        all.map(|((leaf, layer), sparse)| (leaf, layer, leaf.web.as_ref().zip(sparse.as_mut())))
+    }
+
     pub fn factorisation(&self) -> Factorisation {
         let squares = [self.links(), self.border.links].map(|links| vec![0.0; links * links]);
         let mut border = Layer::new(&self.border, |length| vec![0.0; length]);
         border.scale.iter_mut().step_by(self.border.dims() + 1).for_each(|scale| *scale = 1.0);
         Factorisation {
             leaves: self.leaves.iter().map(|leaf| Layer::new(&leaf.form, Column::zeros)).collect(),
+            sparse: self
+                .leaves
+                .iter()
+                .map(|leaf| Some(Sparse::new(leaf, leaf.web.as_ref()?)))
+                .collect(),
             border,
             weight: 1.0,
             log_jacobian: 0.0,
@@ -102,16 +121,19 @@ impl Arrow {
         for (link, &(slot, centre)) in state.links[p..].iter_mut().zip(&self.givens) {
             *link = values[slot] - centre;
         }
-        let Factorisation { leaves, border, reduced: [outer, inner], .. } = state;
+        let Factorisation { leaves, sparse, border, reduced: [outer, inner], .. } = state;
         dispatch!(level, simd => {
             for (reduced, whole) in outer.iter_mut().zip(&self.link_curvature) {
                 *reduced = weight * whole;
             }
             let mut sum = 0.0;
-            for (leaf, layer) in self.leaves.iter().zip(leaves) {
-                sum += on_leaf!(leaf, simd, context => {
-                    layer.factorise(context, &leaf.curvature, weight, outer)
-                });
+            for (leaf, layer, sparse) in self.each_leaf(leaves, sparse) {
+                sum += match sparse {
+                    Some((web, sparse)) => sparse.factorise((leaf, web, layer), weight, values, outer),
+                    None => on_leaf!(leaf, simd, context => {
+                        layer.factorise(context, &leaf.curvature, weight, outer)
+                    }),
+                };
             }
             for (row, source) in inner.chunks_exact_mut(n - p).zip(outer[p * n..].chunks_exact(n)) {
                 row.iter_mut().zip(&source[p..]).for_each(|(entry, source)| *entry = *source);
@@ -139,7 +161,7 @@ impl Arrow {
         values: &mut [f64],
     ) -> f64 {
         let (of_border, mut white) = white.split_at(self.border.dims());
-        let Factorisation { leaves, border, links, .. } = state;
+        let Factorisation { leaves, sparse, border, links, .. } = state;
         border.white.iter_mut().zip(of_border).for_each(|(own, z)| *own = *z);
         let mut sum = on_border!(self, context => {
          border.solve(context, &links[of_border.len()..]);
@@ -150,13 +172,16 @@ impl Arrow {
             values[slot] = links[k] + self.border.centre[k];
         }
         dispatch!(level, simd => {
-            for (leaf, layer) in self.leaves.iter().zip(leaves) {
+            for (leaf, layer, sparse) in self.each_leaf(leaves, sparse) {
                 leaf.gather(white, leaf.coordinates(), &mut layer.white);
                 white = &white[leaf.dimension()..];
-                sum += on_leaf!(leaf, simd, context => {
-                    layer.solve(context, links);
-                    layer.stretch(context)
-                });
+                sum += match sparse {
+                    Some((web, sparse)) => sparse.place((leaf, web, layer), links),
+                    None => on_leaf!(leaf, simd, context => {
+                        layer.solve(context, links);
+                        layer.stretch(context)
+                    }),
+                };
                 leaf.scatter(&layer.innovation, leaf.slots.iter().copied(), values);
             }
         });
@@ -164,18 +189,29 @@ impl Arrow {
     }
 
     /// The z of the innovations in their slots.
-    pub fn whiten(&self, level: Level, state: &mut Factorisation, innovations: &[f64]) -> Vec<f64> {
+    pub fn whiten(
+        &self,
+        level: Level,
+        state: &mut Factorisation,
+        innovations: &[f64],
+        noise: &mut impl FnMut() -> f64,
+    ) -> Vec<f64> {
         let (p, n) = (self.border.dims(), self.links());
-        let Factorisation { leaves, border, links, .. } = state;
+        let Factorisation { leaves, sparse, border, links, .. } = state;
         for (k, &slot) in self.border_slots.iter().enumerate() {
             links[k] = innovations[slot] - self.border.centre[k];
         }
         border.innovation.copy_from_slice(&links[..p]);
         border.whiten((Narrow, &self.border, p, n - p), &links[p..]);
         let mut white = border.white.clone();
-        for (leaf, layer) in self.leaves.iter().zip(leaves) {
+        for (leaf, layer, sparse) in self.each_leaf(leaves, sparse) {
             leaf.gather(innovations, leaf.slots.iter().copied(), &mut layer.innovation);
-            dispatch!(level, simd => layer.whiten((Wide(simd), &leaf.form, leaf.form.dims(), n), links));
+            match sparse {
+                Some((web, sparse)) => sparse.whiten((leaf, web, layer), links, &mut *noise),
+                None => {
+                    dispatch!(level, simd => layer.whiten((Wide(simd), &leaf.form, leaf.form.dims(), n), links))
+                }
+            }
             let start = white.len();
             white.resize(start + leaf.dimension(), 0.0);
             leaf.scatter(&layer.white, leaf.coordinates(), &mut white[start..]);
@@ -187,7 +223,12 @@ impl Arrow {
     pub fn deviations(&self, state: &Factorisation) -> Vec<f64> {
         let Form { precision, centre, .. } = &self.border;
         let border = state.border.standard.iter().zip(centre).zip(precision);
-        let groups = state.leaves.iter().flat_map(|layer| layer.standard.as_flattened()).copied();
+        let of_leaf =
+            |(k, leaf): (usize, &Leaf)| match leaf.web.as_ref().zip(state.sparse[k].as_ref()) {
+                Some((web, sparse)) => sparse.deviations(web).collect(),
+                None => state.leaves[k].standard.as_flattened().to_vec(),
+            };
+        let groups = self.leaves.iter().enumerate().flat_map(of_leaf);
         groups
             .chain(border.map(|((v, centre), precision)| (v + centre) * precision.sqrt()))
             .collect()
@@ -202,12 +243,15 @@ impl Arrow {
         by_white: &mut [f64],
     ) {
         let (of_border, mut by_white) = by_white.split_at_mut(self.border.dims());
-        let Factorisation { leaves, border, by_links, .. } = state;
+        let Factorisation { leaves, sparse, border, by_links, .. } = state;
         by_links.fill(0.0);
         dispatch!(level, simd => {
-            for (leaf, layer) in self.leaves.iter().zip(leaves) {
+            for (leaf, layer, sparse) in self.each_leaf(leaves, sparse) {
                 leaf.gather(gradient, leaf.slots.iter().copied(), &mut layer.by_innovation);
-                on_leaf!(leaf, simd, context => layer.pull(context, by_links));
+                match sparse {
+                    Some((web, sparse)) => sparse.pull((leaf, web, layer), by_links),
+                    None => on_leaf!(leaf, simd, context => layer.pull(context, by_links)),
+                }
                 leaf.scatter(&layer.by_white, leaf.coordinates(), by_white);
                 by_white = &mut by_white[leaf.dimension()..];
             }
@@ -226,7 +270,7 @@ impl Arrow {
         level: Level,
         state: &mut Factorisation,
         of_peak: bool,
-        gradient: &mut [f64],
+        (values, gradient): (&[f64], &mut [f64]),
     ) -> f64 {
         let (p, n) = (self.border.dims(), self.links());
         if of_peak {
@@ -236,6 +280,7 @@ impl Arrow {
         }
         let Factorisation {
             leaves,
+            sparse,
             border,
             weight,
             links,
@@ -255,10 +300,15 @@ impl Arrow {
                 }
                 outer[l * n + p..][..n - p].copy_from_slice(&inner[(l - p) * (n - p)..][..n - p]);
             }
-            for (leaf, layer) in self.leaves.iter().zip(leaves) {
-                by_weight += unrolled!(Wide(simd), leaf.form, [(1, _), (2, _)], context => {
-                    layer.reverse(context, (&leaf.curvature, *weight), (links, outer), &mut [])
-                });
+            for (leaf, layer, sparse) in self.each_leaf(leaves, sparse) {
+                by_weight += match sparse {
+                    Some((web, sparse)) => {
+                        sparse.reverse((leaf, web, layer), (*weight, links, outer), values, gradient)
+                    }
+                    None => unrolled!(Wide(simd), leaf.form, [(1, _), (2, _)], context => {
+                        layer.reverse(context, (&leaf.curvature, *weight), (links, outer), &mut [])
+                    }),
+                };
             }
         });
         for (&(slot, _), slope) in self.givens.iter().zip(&state.by_links[p..]) {
@@ -269,6 +319,7 @@ impl Arrow {
 
     fn pull_peak(&self, state: &mut Factorisation) {
         state.leaves.iter_mut().for_each(Layer::clear_seeds);
+        state.sparse.iter_mut().flatten().for_each(Sparse::clear_seeds);
         state.border.clear_seeds();
         let p = self.border.dims();
         state.links[..p].fill(0.0);

@@ -125,7 +125,7 @@ impl Block {
         };
         let has_affine_mean = |member: &Member| {
             let mean = location(&graph.variables[member.variable]);
-            !matches!(member.kind, Kind::HeavyTailed | Kind::Sparse)
+            member.kind != Kind::HeavyTailed
                 && mean.is_none_or(|mean| nonlinear_reads(graph, mean).is_empty())
         };
         observed.iter().all(normal) && self.is_linear() && self.members.iter().all(has_affine_mean)

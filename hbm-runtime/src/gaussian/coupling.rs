@@ -7,6 +7,8 @@ use crate::graph::{Law, Role, VariableId};
 
 /// No longer field has a dense root.
 const LONGEST_DENSE: usize = 256;
+/// One this short is no dearer dense than sparse.
+const SHORT: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Coupling {
@@ -25,27 +27,29 @@ pub(super) enum Root {
 }
 
 impl Coupling {
-    pub fn independent(factor: f64) -> Self {
-        Self { size: 1, root: Root::Fixed(vec![factor]) }
-    }
-
     pub fn of(dataset: &Dataset, id: VariableId) -> Self {
         match dataset.graph().variables[id].role {
             Role::Latent(Law::MvNormal { correlation, .. }) => Self {
                 size: dataset.slots(correlation).len().isqrt(),
                 root: Root::Slots(factor_slot(dataset, correlation)),
             },
-            _ => Self::independent(1.0),
+            _ => Self { size: 1, root: Root::Fixed(vec![1.0]) },
         }
     }
 
-    /// A field's exact root, if its lattices are alike and that costs no more than some gradients.
+    /// A field's dense root, if its lattices are alike and that costs no more than some gradients.
     pub fn of_field(dataset: &Dataset, id: VariableId, field: &FieldPrior) -> Option<Self> {
         let (graph, (rows, lattice)) = (dataset.graph(), field.lattices.first()?);
         let observed = graph.variables.iter().filter(|own| matches!(own.role, Role::Observed(..)));
         let observations: usize = observed.map(|own| dataset.rows(own.shape)).sum();
         let (size, budget) = (rows.len(), 300_000 + 300 * observations);
-        let affordable = size <= LONGEST_DENSE
+        // A sparse field has a leaf to itself, and loses its cross terms with plates that need one too.
+        let is_rival = |other: usize| {
+            graph.variables[other].shape != graph.variables[id].shape
+                && 2 * dataset.slots(other).len() > size
+        };
+        let affordable = (size <= SHORT
+            || (size <= LONGEST_DENSE && (0..graph.variables.len()).any(is_rival)))
             && field.lattices.len().div_ceil(4) * size.pow(3) <= budget
             && size * dataset.width() <= budget;
         let outer = graph.variables[id].shape.split_last()?.1;

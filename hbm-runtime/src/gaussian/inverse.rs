@@ -33,7 +33,7 @@ impl Block {
         rng: &mut Stream,
     ) -> Vec<f64> {
         let innovations = self.innovations(workspace);
-        self.whiten_innovations(state, workspace, innovations, rng)
+        self.whiten_innovations(state, workspace, &innovations, rng)
     }
 
     /// The same from innovations, at the workspace's η.
@@ -41,18 +41,11 @@ impl Block {
         &self,
         state: &mut Factorisation,
         workspace: &Workspace,
-        mut innovations: Vec<f64>,
+        innovations: &[f64],
         rng: &mut Stream,
     ) -> Vec<f64> {
         let mut noise = || rng.sample::<f64, _>(StandardNormal);
-        for member in self.members.iter().filter(|member| !member.parts.is_empty()) {
-            let sds = member.independent_sds(&workspace.values);
-            for part in &member.parts {
-                let mean = noise() * sds[part[0]] / (part.len() as f64).sqrt();
-                part.iter().for_each(|row| innovations[member.slots.start + row] += mean);
-            }
-        }
-        let mut white = self.layout.arrow.whiten(workspace.level(), state, &innovations);
+        let mut white = self.layout.arrow.whiten(workspace.level(), state, innovations, &mut noise);
         for member in &self.members {
             for row in (0..member.slots.len()).filter(|&row| member.coupling.is_idle(row)) {
                 white[self.coordinate(member.slots.start + row)] = noise();

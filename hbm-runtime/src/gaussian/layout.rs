@@ -6,6 +6,7 @@ use super::layer::Form;
 use super::leaf::{Leaf, Stride};
 use super::membership::Member;
 use super::scale::Scale;
+use super::web::Web;
 use crate::math::Column;
 use crate::math::lanes::LANES;
 
@@ -61,11 +62,13 @@ impl Layout {
 
     fn add_leaf(&mut self, leaf: usize, plate: &Plate<'_>, links: usize) -> Leaf {
         let (dims, units) = (plate.dims(), plate.groups.div_ceil(LANES));
-        let shares_scale = plate.members.iter().all(|&(member, length)| {
-            let rows = member.slots.len();
-            member.coupling.repeats(rows)
-                && member.sd.iter().all(|sd| sd.repeats_every(length, rows))
-        });
+        let web = plate.field().map(|field| Web::new(field, dims));
+        let shares_scale = web.is_none()
+            && plate.members.iter().all(|&(member, length)| {
+                let rows = member.slots.len();
+                member.coupling.repeats(rows)
+                    && member.sd.iter().all(|sd| sd.repeats_every(length, rows))
+            });
         let (precision, centre) = (vec![1.0; dims], vec![0.0; dims]);
         let mut form = Form { reach: Vec::new(), precision, centre, links, units, shares_scale };
         let mut slots = Vec::new();
@@ -89,7 +92,7 @@ impl Layout {
             self.scales.extend(Scale::new(member, Some(leaf), rows));
         }
         let curvature = Column::zeros(units * dims * form.width());
-        Leaf { shape: plate.shape, groups: plate.groups, form, slots, curvature }
+        Leaf { shape: plate.shape, groups: plate.groups, form, slots, curvature, web }
     }
 
     fn add_border(&mut self, border: &[&Member], links: usize) -> Form {

@@ -1,6 +1,7 @@
 //! A plate whose groups are eliminated eight at a time, one to each SIMD lane.
 
 use super::layer::Form;
+use super::web::Web;
 use crate::graph::Shape;
 use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
@@ -14,6 +15,8 @@ pub(super) struct Leaf {
     pub slots: Vec<Stride>,
     /// [H | B] of each chunk of groups.
     pub curvature: Column,
+    /// What ties its groups together, if anything does.
+    pub web: Option<Web>,
 }
 
 /// Group g's entry of a flat vector is at `first` + g · `step`.

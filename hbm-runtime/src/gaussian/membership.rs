@@ -23,9 +23,6 @@ pub(super) enum Kind {
     LogNormal,
     /// It joins as if it were Normal, and the ratio of its true prior to that is kept apart.
     HeavyTailed,
-    /// A field too large for a dense root. It joins in the same way, as independent Normals, from
-    /// which each mean that must be 0 is then taken off.
-    Sparse,
 }
 
 impl Kind {
@@ -60,8 +57,8 @@ pub(super) struct Member {
     /// None for a flat prior.
     pub sd: Option<Operand>,
     pub coupling: Coupling,
-    /// For a sparse field: the sets of its rows that sum to 0.
-    pub parts: Vec<Vec<usize>>,
+    /// Its prior, if that is a field with no dense root.
+    pub sparse: Option<FieldPrior>,
     /// Its true prior, less the Normal one that the block gives it.
     pub corrections: Vec<Term>,
     /// Whether its innovations are independent, with a prior that depends on no parameter.
@@ -87,15 +84,14 @@ impl Member {
             has_known_prior: variable.scalar_law().is_some() && sd.iter().all(Operand::is_known),
             sd,
             coupling: Coupling::of(dataset, id),
-            parts: Vec::new(),
+            sparse: None,
             corrections: Vec::new(),
         };
         if let Some(field) = FieldPrior::of(dataset, id) {
-            member.coupling = Coupling::of_field(dataset, id, &field).unwrap_or_else(|| {
-                (member.kind, member.parts) = (Kind::Sparse, field.parts());
-                member.corrections = field.terms_beyond_independence();
-                Coupling::independent(field.degree().sqrt().recip())
-            });
+            match Coupling::of_field(dataset, id, &field) {
+                Some(dense) => member.coupling = dense,
+                None => member.sparse = Some(field),
+            }
         } else if member.kind == Kind::HeavyTailed
             && let Some(prior) = Term::of(dataset, id)
         {
@@ -112,14 +108,6 @@ impl Member {
             if let Root::Autoregressive(own) = &self.coupling.root { Some(own) } else { None };
         let mut inputs = self.sd.iter().chain(correlation).flat_map(|operand| &operand.inputs);
         inputs.any(|input| (0..self.slots.len()).any(|row| input.slot(row) == Some(slot)))
-    }
-
-    /// The sd of each innovation, if they are independent.
-    pub fn independent_sds(&self, values: &[f64]) -> Vec<f64> {
-        let (Some(sd), Root::Fixed(root)) = (&self.sd, &self.coupling.root) else {
-            return Vec::new();
-        };
-        sd.to_vec(self.slots.len(), values).iter().map(|sd| sd * root[0]).collect()
     }
 }
 

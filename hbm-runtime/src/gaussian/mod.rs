@@ -19,8 +19,10 @@ mod membership;
 mod partition;
 mod products;
 mod scale;
+mod sparse;
 mod spread;
 mod survey;
+mod web;
 
 use fearless_simd::Level;
 
@@ -33,7 +35,7 @@ pub(crate) use survey::Survey;
 use self::layout::Layout;
 use self::membership::{Kind, Member};
 use crate::density::{Buffers, Operand, Term, Workspace, sized};
-use crate::field::centre;
+
 use crate::graph::{Shape, VariableId};
 use crate::math::LN_SQRT_2PI;
 
@@ -102,8 +104,10 @@ impl Block {
     pub fn factorisation_cost(&self) -> usize {
         let forms = self.layout.arrow.leaves.iter().map(|leaf| &leaf.form);
         let of_leaves = forms.map(|form| form.units * form.dims() * (20 + form.width().pow(2) / 2));
+        let webs = self.layout.arrow.leaves.iter().filter_map(|leaf| leaf.web.as_ref());
         let border = self.layout.arrow.border.dims();
-        of_leaves.sum::<usize>() + border * border * (8 + border / 16)
+        of_leaves.chain(webs.map(|web| web.skyline.cost() / 4)).sum::<usize>()
+            + border * border * (8 + border / 16)
     }
 
     pub fn factorisation(&self) -> Factorisation {
@@ -188,7 +192,6 @@ impl Block {
     pub fn add_means(&self, workspace: &mut Workspace) {
         let Workspace { values, buffers: [buffers, ..], spare, .. } = workspace;
         for member in &self.members {
-            centre(&member.parts, &mut values[member.slots.clone()]);
             if member.mean.uniform {
                 let mean = member.mean.at(0, values, buffers);
                 values[member.slots.clone()].iter_mut().for_each(|value| *value += mean);
@@ -237,9 +240,7 @@ impl Block {
             seeds.copy_from_slice(&gradient[member.slots.clone()]);
             member.mean.pull(values, seeds, buffers, gradient);
         }
-        for member in &self.members {
-            centre(&member.parts, &mut gradient[member.slots.clone()]);
-        }
+
         self.layout.arrow.pull(level, state, gradient, by_white);
     }
 
@@ -251,7 +252,7 @@ impl Block {
         }
         let level = workspace.level();
         let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
-        let by_ln_weight = self.layout.arrow.reverse(level, state, self.exact, gradient);
+        let by_ln_weight = self.layout.arrow.reverse(level, state, self.exact, (values, gradient));
         if let Some(noise) = &self.noise {
             let by_ln_noise =
                 -2.0 * by_ln_weight - if self.exact { self.observations } else { 0.0 };

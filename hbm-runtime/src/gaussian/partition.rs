@@ -45,7 +45,7 @@ impl Partition {
 
 impl Block {
     pub fn partition(&self) -> Option<Partition> {
-        self.members.iter().all(|member| member.parts.is_empty()).then_some(())?;
+        self.members.iter().all(|member| member.sparse.is_none()).then_some(())?;
         let (arrow, slots) = (&self.layout.arrow, self.layout.places.len());
         let expansion = Expansion::new(
             &self.members,

@@ -20,6 +20,7 @@ impl Block {
         let is_plain = |member: &&Member| {
             matches!(member.kind, Kind::Normal | Kind::LogNormal)
                 && member.coupling.is_identity()
+                && member.sparse.is_none()
                 && member.sd.as_ref().and_then(|sd| sd.bare()) == Some(&Input::Slot(slot))
         };
         let effects = readers.iter().map(|member| member.slots.clone()).collect();

@@ -82,7 +82,7 @@ impl Alternating<'_> {
         self.next.white = block.whiten_innovations(
             &mut proposed.block,
             &proposed.workspace,
-            innovations,
+            &innovations,
             &mut batch.stream,
         );
         log_ratio += self.evaluate_white() - self.proposed.block.log_jacobian;
