@@ -14,17 +14,19 @@ macro_rules! in_any_units {
             let rng = &mut stream(5);
             let (group, effects) = (factor(120, 15, rng), normals(15, 0.0, 1.0, rng));
             let standard: Vec<f64> = group.iter().zip(normals(120, 0.0, 0.7, rng)).map(|(group, noise)| effects[group - 1] + noise).collect();
-            let fit = |origin: f64, unit: f64, vagueness: f64| {
+            let fit = |origin: f64, unit: f64, vagueness: f64, seed: u64| {
                 let y = standard.iter().map(|y| origin + unit * y).collect();
                 let data = Data { y, group: group.clone(), unit, reach: vagueness * unit };
-                let posterior = Model::new(data).unwrap().fit_with(&Settings::default().threads(1)).unwrap();
+                let posterior = Model::new(data).unwrap().fit_with(&Settings::default().threads(1).seed(seed)).unwrap();
                 assert!(posterior.health().is_healthy(), "{origin} and {unit}: {}{}", posterior.plan(), posterior.health());
                 let of = |read: &dyn Fn(Draw) -> f64| Estimate::of(posterior.draws().map(read));
                 [of(&|draw| (draw.mu - origin) / unit), of(&|draw| draw.tau / unit), of(&|draw| draw.sigma / unit)]
             };
-            let reference = fit(0.0, 1.0, 1e3);
-            for (origin, unit, vagueness) in [(0.0, 1e6, 1e3), (0.0, 1e-6, 1e3), (1e6, 1.0, 1e7), (-1e3, 1e-6, 1e10)] {
-                for (found, expected) in fit(origin, unit, vagueness).into_iter().zip(reference) {
+            let reference = fit(0.0, 1.0, 1e3, 0);
+            // Far from 0, rounding can raise false peaks, which a search finds on some seeds only.
+            let cases = [(0.0, 1e6, 1e3), (0.0, 1e-6, 1e3), (1e6, 1.0, 1e7)].into_iter().chain([(-1e3, 1e-6, 1e10); 3]);
+            for ((origin, unit, vagueness), seed) in cases.zip(1..) {
+                for (found, expected) in fit(origin, unit, vagueness, seed).into_iter().zip(reference) {
                     let allowed = 4.5 * found.error.hypot(expected.error);
                     assert!((found.mean - expected.mean).abs() < allowed, "{origin} and {unit}: {found:?} and {expected:?}");
                 }

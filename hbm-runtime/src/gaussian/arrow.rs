@@ -36,6 +36,7 @@ pub(crate) struct Factorisation {
     pub(super) weight: f64,
     /// Of v by z.
     pub log_jacobian: f64,
+    pub(super) unweighted_rounding_error: f64,
     links: Vec<f64>,
     by_links: Vec<f64>,
     /// The links' curvature once the groups are eliminated, and the givens' once the border is.
@@ -108,6 +109,7 @@ impl Arrow {
             border,
             weight: 1.0,
             log_jacobian: 0.0,
+            unweighted_rounding_error: 0.0,
             links: vec![-1.0; self.links()],
             by_links: vec![0.0; self.links()],
             reduced: squares.clone(),
@@ -121,6 +123,7 @@ impl Arrow {
         for (link, &(slot, centre)) in state.links[p..].iter_mut().zip(&self.givens) {
             *link = values[slot] - centre;
         }
+        state.unweighted_rounding_error = self.unweighted_rounding_error(values);
         let Factorisation { leaves, sparse, border, reduced: [outer, inner], .. } = state;
         dispatch!(level, simd => {
             for (reduced, whole) in outer.iter_mut().zip(&self.link_curvature) {
@@ -140,6 +143,15 @@ impl Arrow {
             }
             sum + on_border!(self, context => border.factorise(context, outer, 1.0, inner))
         })
+    }
+
+    /// About how far rounding may move `peak`, at a weight of 1. What cancels in it grows with the
+    /// residuals, and with the givens' distance from where the curvature was expanded.
+    pub fn unweighted_rounding_error(&self, values: &[f64]) -> f64 {
+        let diagonal =
+            self.link_curvature.iter().step_by(self.links() + 1).skip(self.border.dims());
+        let offsets = self.givens.iter().map(|&(slot, centre)| values[slot] - centre).chain([1.0]);
+        f64::EPSILON * diagonal.zip(offsets).map(|(entry, by)| entry.abs() * by * by).sum::<f64>()
     }
 
     /// The approximate log likelihood plus the log prior, at their joint maximum.

@@ -153,20 +153,17 @@ impl Block {
 
     /// About how far rounding may move `marginal`.
     pub fn rounding_error(&self, state: &Factorisation) -> f64 {
-        state.weight * self.unweighted_rounding_error()
-    }
-
-    fn unweighted_rounding_error(&self) -> f64 {
-        f64::EPSILON * self.layout.arrow.link_curvature.last().map_or(0.0, |squares| squares.abs())
+        state.weight * state.unweighted_rounding_error
     }
 
     /// Whether rounding leaves the marginal alone at nearly all of `draws`, with room to spare
     /// before it is cut off.
     pub fn is_sharp_on<'d>(&self, draws: impl Iterator<Item = &'d [f64]>) -> bool {
         let (mut buffers, mut blurred, mut count) = (Buffers::new(Level::new()), 0, 0);
-        let least_variance = self.unweighted_rounding_error() / (WORST_ROUNDING / 100.0);
         for draw in draws {
             let noise = self.noise.as_ref().map_or(1.0, |noise| noise.at(0, draw, &mut buffers));
+            let least_variance =
+                self.layout.arrow.unweighted_rounding_error(draw) / (WORST_ROUNDING / 100.0);
             (blurred, count) = (blurred + usize::from(noise * noise < least_variance), count + 1);
         }
         blurred <= count / 1000
