@@ -163,7 +163,7 @@ impl NegBinomialLog {
         }
         let (scale, by_log_odds) = (tail.recip() * sign, -last * (shape + x) * p);
         let by = [zero, by_log_odds * scale, (sum_slope - by_log_odds * inverse) * scale];
-        Some(Partials { value: tail.ln(), by_x: zero, by })
+        Some(Partials { value: tail.ln().min(zero), by_x: zero, by })
     }
 }
 

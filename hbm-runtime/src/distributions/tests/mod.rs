@@ -7,6 +7,7 @@ mod densities;
 mod derivatives;
 mod faults;
 mod sampling;
+mod sweep;
 mod vectors;
 
 use fearless_simd::Level;
