@@ -3,7 +3,7 @@
 use hbm_runtime::DataErrorKind::{Domain, Duplicate, Header, Index, Missing, Value};
 use hbm_runtime::Label;
 
-use crate::{assert_fault, at, within};
+use crate::{assert_fault, at, counties, within};
 
 mod visits {
     hbm_runtime::hierarchical! {
@@ -69,6 +69,20 @@ fn keys_are_ordered_part_by_part_and_never_confused() {
     }
     assert_fault(read!(visits, VISITS.replace("b,9", "b,")), Value, at("patient", 2), &["blank"]);
     assert_fault(read!(visits, VISITS.replace("clinic", "site")), Header, within("clinic"), &[]);
+}
+
+#[test]
+fn labels_that_repeat_only_late_are_still_one_group() {
+    let label = |k: usize| Label::from(format!("a long name that all of the groups share {k}"));
+    let uranium = (0..5000).chain([7, 4999]).map(|k| (label(k), k as f64)).collect();
+    let county = [4999, 7].map(label).into();
+    let mut data = counties::Data { uranium, county, y: vec![0.0; 2], noise: 1.0 };
+    let model = counties::Model::new(data.clone()).unwrap();
+    let labels: Vec<_> =
+        model.members::<counties::CountyPlate>().iter().map(|(_, own)| own.to_string()).collect();
+    assert!(labels.len() == 5000 && labels.is_sorted());
+    data.uranium.push(label(4500), 0.0);
+    assert_fault(counties::Model::new(data), Duplicate, at("uranium", 5003), &["in row 4501"]);
 }
 
 mod survey {

@@ -2,7 +2,7 @@
 
 use super::DataErrorKind::{Index, Value};
 use super::bind::Binder;
-use super::dataset::{Members, fields, is_observed, key_length};
+use super::dataset::{Members, fields, key_length};
 use super::levels::Coder;
 use super::table::Values;
 use super::{DataError, Label, Table};
@@ -27,13 +27,6 @@ impl Binder {
             let (spec, field) = (&graph.columns[column], &table.columns[column]);
             let known = coder.len() as u32;
             let codes = match (mention, field.values.filled()) {
-                // An observation's labels should not repeat, where a long table's mostly do.
-                (Mention::Key(..), _)
-                    if known == 0 && spec.shape.len() == 1 && is_observed(graph, column) =>
-                {
-                    owner = Some(spec.name);
-                    coder.enlist(&field.keys)
-                }
                 (Mention::Key(_, depth), _) => {
                     owner.get_or_insert(spec.name);
                     let step = key_length(graph, spec.shape);

@@ -6,6 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::Label;
 
+/// After this many labels without a repeat, a map of them would be large, and each look-up in it
+/// would wait on memory.
+const SAMPLE: usize = 4096;
+
 /// Distinct labels, ordered numerically if every one is an integer, and else as text. Those of a
 /// keyed plate are ordered by each part in turn.
 #[derive(Debug)]
@@ -14,7 +18,7 @@ pub(super) struct Levels {
     positions: OnceLock<FxHashMap<Label, usize>>,
 }
 
-/// Gives each distinct label a code, in order of appearance.
+/// Gives each label a code, in order of appearance.
 #[derive(Default)]
 pub(super) struct Coder<'a> {
     /// It has the first `indexed` labels, and takes the rest when it is next needed.
@@ -24,26 +28,24 @@ pub(super) struct Coder<'a> {
 }
 
 impl<'a> Coder<'a> {
-    /// A missing label gets a code that no label has.
+    /// A missing label gets a code that no label has. If the very first labels never repeat, the
+    /// rest of this call's get new codes unseen; equal ones still get one position in the end.
     pub fn encode(&mut self, labels: impl Iterator<Item = Option<&'a Label>>) -> Vec<u32> {
-        let mut last = 0;
+        let (is_first, mut last, mut seen) = (self.labels.is_empty(), 0, 0);
         let mut code = |label: &'a Label| {
-            // Tables mostly repeat a label or list them in an order seen before, and a look-up in
-            // a large map waits on memory.
-            let likely = [last, last + 1, 0]
-                .into_iter()
-                .find(|&code| self.labels.get(code as usize) == Some(&label));
-            last = likely.unwrap_or_else(|| self.code(label));
+            if is_first && seen >= SAMPLE && self.len() == seen {
+                self.labels.push(label);
+                last = seen as u32;
+            } else {
+                // Tables mostly repeat a label or list them in an order seen before.
+                let is_it = |&code: &u32| self.labels.get(code as usize) == Some(&label);
+                last =
+                    [last, last + 1, 0].into_iter().find(is_it).unwrap_or_else(|| self.code(label));
+            }
+            seen += 1;
             last
         };
         labels.map(|label| label.map_or(u32::MAX, &mut code)).collect()
-    }
-
-    /// Gives each label a new code, without looking it up. Equal ones get one position in the end.
-    pub fn enlist(&mut self, labels: &'a [Label]) -> Vec<u32> {
-        let first = self.len() as u32;
-        self.labels.extend(labels);
-        (first..self.len() as u32).collect()
     }
 
     pub fn label(&self, code: u32) -> &Label {
