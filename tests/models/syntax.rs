@@ -3,7 +3,11 @@
 
 use std::f64::consts::{LN_2, PI, TAU};
 
-use hbm_runtime::{BoundModel, Kernel, ModelKernel, Parameters, Real, Settings, stream};
+use hbm_runtime::rand::RngExt;
+use hbm_runtime::{
+    BoundModel, Cumulative, Distribution, Kernel, ModelKernel, Parameters, Real, Settings, Stream,
+    Support, stream,
+};
 
 fn ln_normal(x: f64, mean: f64, sd: f64) -> f64 {
     -0.5 * ((x - mean) / sd).powi(2) - (sd * TAU.sqrt()).ln()
@@ -146,6 +150,19 @@ fn missing_values_are_imputed_or_predicted() {
         1.0,
     );
     assert_mean(simulated.iter().map(|(draw, _)| (draw.theta[2] - draw.x[1]).powi(2)), 1.0);
+
+    let posterior = model.fit_with(&Settings::default().seed(1)).unwrap();
+    let first = model.members::<MissingYPlate>().find(1).unwrap();
+    let rate = |draw: &Draw| draw.theta[0].min(3.0).exp();
+    assert_mean(posterior.draws().map(|draw| draw.y[first] - rate(&draw)), 0.0);
+    let third = model.members::<MPlate>().find(3).unwrap();
+    let gap = model.members::<MissingXPlate>().find(3).unwrap();
+    let sources = posterior.sources::<(Hyperparameters, MMember)>(third).unwrap();
+    assert!(
+        sources
+            .zip(posterior.draws())
+            .all(|((_, own), draw)| (own.x, own.theta) == (draw.x[gap], draw.theta[third]))
+    );
 }
 
 #[test]
@@ -280,4 +297,43 @@ fn sums_run_along_the_data_and_functions_have_gradients() {
     );
     let short = posterior.predict(terms, &RowsLikelihood { x: vec![1.0], dose: 1.0 }, 2);
     assert!(short.unwrap_err().to_string().contains("must have one length, but have 3 and 1"));
+}
+
+/// A logistic distribution of unit scale.
+struct Own;
+
+impl Distribution<1> for Own {
+    type Value = f64;
+    const SUPPORT: Support = Support::REAL;
+
+    fn log_density<R: Real>(x: R, location: [R; 1]) -> R {
+        Self::log_cdf(x, location) + Self::log_survival(x, location)
+    }
+
+    fn sample([location]: [f64; 1], rng: &mut Stream) -> f64 {
+        location + rng.random::<f64>().logit()
+    }
+}
+
+impl Cumulative<1> for Own {
+    fn log_cdf<R: Real>(x: R, [location]: [R; 1]) -> R {
+        -(location - x).softplus()
+    }
+
+    fn log_survival<R: Real>(x: R, [location]: [R; 1]) -> R {
+        -(x - location).softplus()
+    }
+}
+
+#[test]
+fn a_users_distribution_takes_modifiers() {
+    hbm_runtime::hierarchical! {
+        mu ~ Own(0).truncated(0, _);
+        y ~ Mixture(1 => Own(mu), 3 => Logistic(0, 1)).left_censored(low);
+    }
+    let (model, cdf) =
+        (Model::new(Data { y: 0.5, low: 1.0 }).unwrap(), |x: f64| 1.0 / (1.0 + (-x).exp()));
+    let expected = (2.0 * cdf(2.0) * cdf(-2.0) * (cdf(-1.5) + 3.0 * cdf(0.5)) / 4.0).ln();
+    assert_joint!(model, Draw { mu: 2.0 }, [Hyperprior, ScalarLikelihood], expected);
+    assert_mean((0..4000).map(|seed| model.simulate(seed).unwrap().0.mu), 2.0 * LN_2);
 }
