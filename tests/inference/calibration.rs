@@ -88,6 +88,7 @@ calibration_tests! {
     alternating_correlated: slopes, Settings::default(), Alternating;
     alternating_student: outliers, Settings::default(), Alternating;
     alternating_own_kernel: own_kernel, Settings::default(), Alternating;
+    alternating_with_local_moves: tangled, Settings::default(), Alternating;
     nuts_on_a_marginal: nested, Settings::default().nuts(), Nuts;
     nuts_whitened: items, Settings::default().nuts(), Nuts;
     nuts_on_other_priors: spreads, Settings::default().nuts(), Nuts;

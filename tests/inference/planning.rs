@@ -2,7 +2,7 @@
 
 use hbm_runtime::{Error, Sampler, Settings};
 
-use crate::support::columns;
+use crate::support::{assert_same_means, columns};
 use crate::zoo;
 
 #[test]
@@ -12,6 +12,17 @@ fn each_structure_gets_its_cheapest_move() {
     assert_eq!(zoo::league::model(1).plan().unwrap().sampler(), Sampler::Independence);
     assert_eq!(zoo::crossed_counts::model(1).plan().unwrap().sampler(), Sampler::Alternating);
     assert_eq!(zoo::bounded::model(1).plan().unwrap().sampler(), Sampler::Nuts);
+}
+
+#[test]
+fn a_product_of_crossed_effects_gets_local_moves() {
+    let model = zoo::tangled::Model::new(zoo::tangled::model(1).simulate(3).unwrap().1).unwrap();
+    let [local, nuts] = [Settings::default(), Settings::default().nuts()]
+        .map(|settings| model.fit_with(&settings).unwrap());
+    let plan = local.plan().to_string();
+    assert!(plan.contains("redrawn given its effects") && plan.contains("ridge"), "{plan}");
+    assert!(local.health().is_healthy(), "{}", local.health());
+    assert_same_means(columns(&local), columns(&nuts));
 }
 
 #[test]

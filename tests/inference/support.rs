@@ -134,3 +134,14 @@ pub fn assert_gradient<D: Parameters>(mut density: Unconstrained<'_, D>, seed: u
         );
     }
 }
+
+#[track_caller]
+pub fn assert_same_means(first: Vec<Vec<f64>>, second: Vec<Vec<f64>>) {
+    for (slot, pair) in first.into_iter().zip(second).enumerate() {
+        let [a, b] = [pair.0, pair.1].map(Estimate::of);
+        assert!(
+            (a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error),
+            "slot {slot}: {a:?} and {b:?}"
+        );
+    }
+}

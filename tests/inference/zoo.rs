@@ -144,6 +144,18 @@ specimen!(items {
     }
 } rng => Data { person: factor(80, 12, rng), item: factor(80, 4, rng), y: counts(80, 1, rng) });
 
+// Two plates too large to share the border, so the block lacks their cross terms.
+specimen!(tangled {
+    mu ~ Normal(0, 1);
+    tau_slope ~ HalfNormal(0.4);
+    tau_item ~ HalfNormal(1);
+    for p in 1..people { ability[p] ~ Normal(0, 1); }
+    for k in 1..questions { log_slope[k] ~ Normal(0, tau_slope); difficulty[k] ~ Normal(mu, tau_item); }
+    for i in 1..answers {
+        y[i] ~ Binomial(8, inv_logit(exp(log_slope[item[i]]) * (ability[person[i]] - difficulty[item[i]])));
+    }
+} rng => Data { person: factor(150, 24, rng), item: factor(150, 10, rng), y: counts(150, 8, rng) });
+
 specimen!(outliers {
     df ~ Gamma(8, 1);
     tau ~ Gamma(4, 4);

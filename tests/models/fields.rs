@@ -4,7 +4,9 @@ use hbm_runtime::typed::Parameters;
 use hbm_runtime::{BoundModel, Label, Sampler, Settings, stream};
 use nalgebra::{DMatrix, DVector};
 
-use crate::support::{Estimate, assert_gradient, columns, grid, log_sum_exp, normals};
+use crate::support::{
+    Estimate, assert_gradient, assert_same_means, columns, grid, log_sum_exp, normals,
+};
 
 const NOISE: f64 = 0.5;
 
@@ -181,16 +183,6 @@ fn a_map_shares_its_plate_and_its_noise() {
         columns(&model.fit_with(&settings).unwrap())
     });
     assert_same_means(integrated, whitened);
-}
-
-fn assert_same_means(first: Vec<Vec<f64>>, second: Vec<Vec<f64>>) {
-    for (slot, pair) in first.into_iter().zip(second).enumerate() {
-        let [a, b] = [pair.0, pair.1].map(Estimate::of);
-        assert!(
-            (a.mean - b.mean).abs() < 4.5 * a.error.hypot(b.error),
-            "slot {slot}: {a:?} and {b:?}"
-        );
-    }
 }
 
 #[test]

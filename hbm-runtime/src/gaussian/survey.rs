@@ -144,6 +144,7 @@ impl Block {
         let mut averages = Vec::new();
         for (predictor, surveyed) in self.predictors.iter().zip(&survey.predictors) {
             let operand = &self.likelihood[predictor.term].operands[predictor.operand];
+            let pooled = surveyed.signed.iter().sum::<f64>() / surveyed.signed.len() as f64;
             for (row, &curvature) in
                 surveyed.curvature.iter().enumerate().filter(|(_, sum)| **sum > 0.0)
             {
@@ -158,7 +159,9 @@ impl Block {
                     &averages
                 };
                 // One point's curvature may be negative, where an average over many is what fits best.
-                let averaged = surveyed.signed[row].max(LEAST_SHARE * curvature);
+                // Rows that can all be fitted are alike, and differ here only by chance.
+                let signed = if interpolates { pooled } else { surveyed.signed[row] };
+                let averaged = signed.max(LEAST_SHARE * curvature);
                 let curvature = if survey.points > 1 { averaged } else { curvature };
                 sums.add_row(operand.parameters(row, slopes), curvature * share);
                 if interpolates {

@@ -13,6 +13,8 @@ use crate::sampler::{Alternating, Chains, InnerMove, Mode, Proposal, Sweep};
 pub(super) const MOST_HYPERPARAMETERS: usize = 12;
 /// The runs that are tried before NUTS.
 const RUNS: usize = 2;
+/// The draws of a discarded run that the next proposal is fitted to.
+const LEARNED_FROM: usize = 500;
 const BURN_IN: usize = 12;
 const LOCAL_BURN_IN: usize = 150;
 /// The weights' tail matters only when one of them is this many times the mean.
@@ -28,17 +30,19 @@ impl Planner<'_> {
             return Ok(None);
         }
         let tangled = self.density.block.is_tangled();
-        let (mut failed, mut tried_local) = (None, false);
+        let (mut failed, mut tried_local, mut learned) = (None, false, None);
         for attempt in 0..RUNS {
             let wants_local = (tangled || attempt > 0) && !tried_local;
-            let partition = wants_local.then(|| local_partition(&self.density, modes)).flatten();
+            let partition = wants_local.then(|| local_partition(&self.density)).flatten();
             if attempt > 0 && partition.is_none() && failed.is_none() {
                 break;
             }
             tried_local |= partition.is_some();
             let mut tuner = Tuner { density: &mut self.density, batch: &mut self.batch };
             let tuned = match partition {
-                Some(partition) => tuner.tune_local(self.dataset, modes, partition),
+                Some(partition) => {
+                    tuner.tune_local(self.dataset, (modes, learned.take()), partition)
+                }
                 None => tuner.tune(modes, failed.as_ref()),
             };
             let (proposal, sweep) = match tuned {
@@ -50,7 +54,7 @@ impl Planner<'_> {
                     continue;
                 }
             };
-            match self.run(&proposal, &sweep, modes)? {
+            match self.run((&proposal, &sweep), modes, &mut learned)? {
                 Ok(outcome) => return Ok(Some(outcome)),
                 Err(failure) => self
                     .plan
@@ -61,11 +65,12 @@ impl Planner<'_> {
         Ok(None)
     }
 
+    /// A run that fails leaves what it found in `modes` and `learned`.
     fn run(
         &mut self,
-        proposal: &Proposal,
-        sweep: &Sweep,
+        (proposal, sweep): (&Proposal, &Sweep),
         modes: &mut Vec<Mode>,
+        learned: &mut Option<Proposal>,
     ) -> Result<Result<Outcome, Failure>, Error> {
         let (batches, density) = (self.batches(), &self.density);
         let started = Chains::start(batches, self.dataset.width(), self.settings, |_, batch| {
@@ -108,6 +113,18 @@ impl Planner<'_> {
             let mut evaluator = Evaluator::new(density);
             for chain in chains.movers().filter(|chain| chain.heaviest.0.is_finite()) {
                 add_mode(&mut evaluator, modes, &chain.heaviest.1);
+            }
+            if !density.block.exact && !chains.diverged() {
+                let draws = chains
+                    .values()
+                    .into_iter()
+                    .flat_map(|values| values.chunks_exact(self.dataset.width()));
+                let draws: Vec<_> = draws
+                    .step_by((self.settings.chains * chains.length()).div_ceil(LEARNED_FROM))
+                    .collect();
+                let points: Vec<f64> =
+                    draws.iter().flat_map(|draw| evaluator.set_draw(draw)).collect();
+                *learned = Proposal::of_draws(&points, draws.len());
             }
             return Ok(Err(failure));
         }

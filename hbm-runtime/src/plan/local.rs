@@ -20,16 +20,18 @@ const SURVEYED: usize = 40;
 const EASY_ACCEPTANCE: f64 = 0.5;
 
 /// The block's partition, if local moves can sample it.
-pub(super) fn local_partition(density: &Density, modes: &[Mode]) -> Option<Partition> {
-    (!density.block.exact && modes.len() == 1).then_some(())?;
+pub(super) fn local_partition(density: &Density) -> Option<Partition> {
+    (!density.block.exact).then_some(())?;
     density.block.partition().filter(|partition| partition.shared <= MOST_SHARED)
 }
 
 impl Tuner<'_> {
+    /// A proposal that was `learned` from a whole run is kept. So is one with several modes, since a
+    /// pilot may visit only one.
     pub fn tune_local(
         &mut self,
         dataset: &Dataset,
-        modes: &[Mode],
+        (modes, learned): (&[Mode], Option<Proposal>),
         partition: Partition,
     ) -> Result<(Proposal, Sweep), Failure> {
         let spread = |own: &Hyper| {
@@ -43,7 +45,8 @@ impl Tuner<'_> {
         let spreads = self.density.hyper.iter().flat_map(spread).collect();
         let mut local = Local { spreads, walking: vec![true; partition.leaves.len()] };
         let mut sweep = Sweep::once(InnerMove::Groupwise(Arc::new(partition)));
-        let mut proposal = Proposal::around(modes);
+        let refits = learned.is_none() && modes.len() == 1;
+        let mut proposal = learned.unwrap_or_else(|| Proposal::around(modes));
         for length in PILOTS {
             sweep.local = Some(local.clone());
             let mut pilot = start(self.density, &proposal, &sweep, self.batch)?;
@@ -63,7 +66,7 @@ impl Tuner<'_> {
             local.walking = pilot.take_group_acceptance().iter().map(is_hard).collect();
             let hyper = pilot.hyper().to_vec();
             self.density.block.approximate(&survey);
-            if let Some(mode) = Mode::of_draws(&points, length) {
+            if refits && let Some(mode) = Mode::of_draws(&points, length) {
                 proposal = Proposal::around(&[mode]);
             }
             sweep.ridges =
