@@ -81,5 +81,5 @@ fn a_flat_scale_of_binary_outcomes_needs_three_mixed_groups() {
         } g: (0..4 * m).map(|i| 1 + i / 4).collect(), y: [0, 1, 1, 1].repeat(m))
     };
     assert_verdict(&verdict(3), Finite, &[]);
-    crate::assert_refused(&verdict(2), &["`tau`"]);
+    assert_verdict(&verdict(2), Infinite, &["`tau` → ∞"]);
 }

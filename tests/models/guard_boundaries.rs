@@ -33,7 +33,7 @@ fn a_flat_student_t_hierarchy_needs_three_groups_and_few_ties() {
         } g: cycle(60, m), x: normals(60, 1), y: y)
     };
     assert_verdict(&verdict(3, normals(60, 2)), Finite, &[]);
-    assert_refused(&verdict(2, normals(60, 2)), &["`tau`"]);
+    assert_verdict(&verdict(2, normals(60, 2)), Infinite, &["`tau` → ∞"]);
     assert_refused(&verdict(3, [normals(5, 2), vec![0.0; 55]].concat()), &[]);
 }
 

@@ -33,6 +33,7 @@ const RULES: &[Rule] = &[
     theorems::flat::collinear_coefficients,
     theorems::gaussian::gaussian_linear_model,
     theorems::links::pooling_plateau,
+    theorems::links::too_few_groups,
     theorems::links::flat_coefficients,
     theorems::powers::beta_binomial,
     theorems::powers::gamma_poisson,

@@ -39,6 +39,11 @@ impl Unknown {
         Some(Self { source: self.source.min(u32::MAX - 1), element, ..self })
     }
 
+    /// Whether it is the response or a copy of it.
+    pub fn is_a_response(self) -> bool {
+        self.source >= u32::MAX - 1
+    }
+
     pub fn belongs_to(self, variable: VariableId) -> bool {
         self.source as usize == variable
     }

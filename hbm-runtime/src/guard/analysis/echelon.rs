@@ -85,6 +85,11 @@ impl<R: Ring> Echelon<R> {
         columns
     }
 
+    /// The first column of the row that was kept last.
+    pub fn last_pivot(&self) -> Option<Unknown> {
+        self.pivots.last().map(|pivot| pivot.entries[0].0)
+    }
+
     pub fn has_pivot(&self, column: Unknown) -> bool {
         self.by_column.contains_key(&column)
     }

@@ -77,27 +77,8 @@ impl<'a> Gaussian<'a> {
 
     /// Σβ < rank[X, Z] − rank X. A row whose noise grows adds 1 to the rank.
     fn grows(&self, set: &[Scale]) -> Option<Test> {
-        let linear = self.linear;
         let rows = self.rows_where(|parts| !parts.iter().any(|&part| is_among(part, set)));
-        let covered = self.rows - rows.len();
-        let wanted = |column| linear.spans(column, |part| is_among(part, set));
-        if linear.outgrows(set, &rows, covered, self.flat, wanted) {
-            return Some(Test::Passes);
-        }
-        let freedom = covered + linear.exactly(&rows, wanted)?.rank() - self.flat;
-        let beta = linear.exponent(set, Way::Growing);
-        if (Dyadic::count(freedom) + -beta.clone()).is_positive() {
-            return Some(Test::Passes);
-        }
-        linear.isolates(set).then(|| {
-            Test::Fails(format!(
-                "the integral diverges as {}: the data leave {freedom} degree(s) of freedom for \
-                 that, and the prior needs more than {}. Use a proper prior, such as HalfNormal \
-                 on the sd, or more groups or rows",
-                linear.spell_limit(set, Way::Growing),
-                beta.over(&Dyadic::count(1))
-            ))
-        })
+        self.linear.grows(set, &rows, self.rows - rows.len(), self.flat)
     }
 
     /// A scale whose own rows cannot be fitted makes every set that holds it pass. If that leaves
@@ -153,11 +134,12 @@ impl<'a> Gaussian<'a> {
             .then(|| Test::Fails(self.explain_spike(set, &rows)))
     }
 
-    /// Whether these columns fit the rows exactly, if that can be told. ln y is rounded, so it cannot.
+    /// Whether these columns fit the rows exactly, if that can be told.
     fn fits(&self, rows: &[Row], wanted: impl Fn(Unknown) -> bool) -> Option<bool> {
         let linear = self.linear;
-        let plain = |&(at, _): &Row| linear.statements[at as usize].law.family.is::<Normal>();
-        rows.iter().all(plain).then_some(())?;
+        if rows.iter().any(|&(at, _)| linear.statements[at as usize].link().is_some()) {
+            return self.fits_by_ties(rows, wanted).then_some(true);
+        }
         let mut echelon = Echelon::exact();
         for &row in rows {
             match echelon.push(0, linear.row(row, &wanted)) {
@@ -167,6 +149,27 @@ impl<'a> Gaussian<'a> {
             }
         }
         Some(true)
+    }
+
+    /// ln y is rounded, but ties are not: whether the rows are fitted whatever each distinct y is.
+    fn fits_by_ties(&self, rows: &[Row], wanted: impl Fn(Unknown) -> bool) -> bool {
+        let (mut echelon, mut values) = (Echelon::exact(), rustc_hash::FxHashMap::default());
+        rows.iter().all(|&(at, row)| {
+            let (statement, count) = (&self.linear.statements[at as usize], values.len());
+            let value = (statement.link(), statement.y[row as usize].to_bits());
+            let Some(own) =
+                Unknown::RESPONSE.copy(*values.entry(value).or_insert(count), rows.len())
+            else {
+                return false;
+            };
+            let mut equation = statement.design.equation::<Dyadic>(row as usize, 0.0);
+            equation.entries.retain(|&(column, _)| wanted(column));
+            equation.entries.push((own, equation.scale));
+            equation.entries.sort_by_key(|entry| entry.0);
+            let reduced = echelon.push(0, equation.entries);
+            let last = echelon.last_pivot().is_some_and(Unknown::is_a_response);
+            matches!(reduced, Reduced::Independent | Reduced::Redundant) && !last
+        })
     }
 
     /// Whether [W y] has a greater rank than W has columns, which residues can show.

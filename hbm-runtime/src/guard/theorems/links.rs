@@ -1,7 +1,7 @@
 //! Rule R: flat coefficients under a link, or in a location with a bounded density.
 
 use super::pinning::Pinning;
-use super::scales::Way;
+use super::scales::{Test, Way, every_subset};
 use super::separation::{Escape, Outcomes, Separation};
 use super::{finite, infinite, spell_direction};
 use crate::distributions::NegBinomialLog;
@@ -12,16 +12,36 @@ use crate::guard::{Subject, Verdict};
 /// positive limit. So its prior must be integrable at 0.
 pub(in crate::guard) fn pooling_plateau(subject: &Subject) -> Option<Verdict> {
     let linear = subject.linear()?;
+    let diverges = |&scale: &Scale| !linear.exponent(&[scale], Way::Shrinking).is_positive();
+    let scale = scales_of_effects(linear, Way::Shrinking)?.into_iter().find(diverges)?;
+    infinite(linear.explain_plateau(&[scale]))
+}
+
+/// As sds grow, the locations' density near any one point falls no faster than rule G says. So any
+/// likelihood needs its growing test.
+pub(in crate::guard) fn too_few_groups(subject: &Subject) -> Option<Verdict> {
+    let linear = subject.linear()?;
+    let mut scales = scales_of_effects(linear, Way::Growing)?;
+    scales.retain(|&scale| !linear.exponent(&[scale], Way::Growing).is_negative());
+    let (rows, flat) = ((!scales.is_empty()).then(|| linear.rows())?, linear.flat_columns().len());
+    (linear.independent(&rows, flat, |column| linear.is_flat(column)).len() == flat)
+        .then_some(())?;
+    match every_subset(&scales, rows.len(), |set| {
+        linear.grows(set, &rows, 0, flat).unwrap_or(Test::Unknown)
+    }) {
+        Test::Fails(reason) => infinite(reason),
+        _ => None,
+    }
+}
+
+/// The scales that only Normal deviations read.
+fn scales_of_effects(linear: &Linear, way: Way) -> Option<Vec<Scale>> {
     let noises = linear.statements.iter().filter_map(|statement| statement.noise.as_ref());
     let reads = noises.flat_map(|noise| &noise.0).filter_map(|part| part.read.as_ref());
     let in_noise: Vec<_> = reads.map(|read| read.0).collect();
-    let diverges = |&scale: &Scale| {
-        !linear.exponent(&[scale], Way::Shrinking).is_positive()
-            && linear.isolates(&[scale])
-            && !in_noise.contains(&scale.0)
-    };
-    let scale = linear.scales(Way::Shrinking)?.into_iter().find(diverges)?;
-    infinite(linear.explain_plateau(&[scale]))
+    let mut scales = linear.scales(way)?;
+    scales.retain(|&scale| linear.isolates(&[scale]) && !in_noise.contains(&scale.0));
+    Some(scales)
 }
 
 pub(in crate::guard) fn flat_coefficients(subject: &Subject) -> Option<Verdict> {

@@ -93,6 +93,34 @@ impl Linear<'_> {
         (Dyadic::count(covered + rank) + -needed).is_positive()
     }
 
+    /// Whether Σβ < `covered` + rank[X, Z] − rank X on `rows`, where X has `flat` independent columns.
+    pub(super) fn grows(
+        &self,
+        set: &[Scale],
+        rows: &[Row],
+        covered: usize,
+        flat: usize,
+    ) -> Option<Test> {
+        let wanted = |column| self.spans(column, |part| is_among(part, set));
+        if self.outgrows(set, rows, covered, flat, wanted) {
+            return Some(Test::Passes);
+        }
+        let freedom = covered + self.exactly(rows, wanted)?.rank() - flat;
+        let beta = self.exponent(set, Way::Growing);
+        if (Dyadic::count(freedom) + -beta.clone()).is_positive() {
+            return Some(Test::Passes);
+        }
+        self.isolates(set).then(|| {
+            Test::Fails(format!(
+                "the integral diverges as {}: the data leave {freedom} degree(s) of freedom for \
+                 that, and the prior needs more than {}. Use a proper prior, such as HalfNormal \
+                 on the sd, or more groups or rows",
+                self.spell_limit(set, Way::Growing),
+                beta.over(&Dyadic::count(1))
+            ))
+        })
+    }
+
     /// "`tau` → 0", or "`tau` → 0 and `sigma` → 0 together", in terms of the parameters.
     pub(super) fn spell_limit(&self, set: &[Scale], way: Way) -> String {
         let data = self.ranges.data;
