@@ -20,7 +20,7 @@ ordinary! {
         a ~ Normal(0, 1); b ~ StudentT(5, 0, 0.5); c ~ Normal(0, 1);
         for i in 1..n { y[i] ~ Normal(c, exp(a + b * x[i])); }
     }
-    curve: Likely 0.0 {
+    curve: Proved 0.0 {
         a ~ Normal(2, 1); k ~ LogNormal(0, 0.5); sigma ~ Exponential(4);
         for i in 1..n { y[i] ~ Normal(a * inv_logit(k * x[i]), sigma); }
     }

@@ -42,7 +42,8 @@ fn a_nonlinear_mean_is_admitted_unless_it_fits_exactly() {
                 for i in 1..n { y[i] ~ Normal(top * x[i] / (half + x[i]), sigma); }
             } x: x, y: y)
         };
-        assert_likely(&verdict(0.1), Finite);
+        assert_eq!(verdict(0.001).evidence(), Finite);
+        crate::assert_verdict(&verdict(1.0), Finite, &["turn"]);
         assert_refused(&verdict(0.0), &["`sigma`"]);
     }
 }
@@ -55,7 +56,7 @@ fn a_nonlinear_hierarchy_is_admitted() {
     let verdict = verdict!({
         mu ~ Normal(0, 10); tau ~ HalfNormal(2); sigma ~ HalfNormal(1);
         for j in 1..m { a[j] ~ Normal(mu, tau); k[j] ~ Normal(-1, 1); }
-        for i in 1..n { y[i] ~ Normal(a[g[i]] * exp(-exp(k[g[i]]) * x[i]), sigma); }
+        for i in 1..n { y[i] ~ Normal(a[g[i]] * exp(-exp(k[g[i]]) * x[i]) + k[g[i]] * x[i], sigma); }
     } g: g, x: x, y: y);
     assert_likely(&verdict, Finite);
 }
@@ -92,7 +93,7 @@ fn a_likely_verdict_is_carried_into_the_summary() {
 #[test]
 fn assume_finite_overrides_only_what_is_not_proved() {
     hbm_runtime::hierarchical! {
-        a ~ Normal(5, 1); r ~ Gamma(a, 1); for i in 1..n { y[i] ~ Poisson(r * t[i]); }
+        a ~ Normal(5, 1); r ~ Gamma(a + 1, 1); for i in 1..n { y[i] ~ Poisson(r * t[i]); }
     }
     let model = |t| Model::new(Data { y: vec![4, 6], t: vec![1.0, t] }).unwrap();
     let settings = Settings::default().draws(100).assume_finite();

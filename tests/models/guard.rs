@@ -9,4 +9,9 @@ mod boundaries;
 #[path = "guard_ordinary.rs"]
 mod ordinary;
 
+#[path = "guard_evidence.rs"]
+mod evidence;
+#[path = "guard_wide.rs"]
+mod wide;
+
 use harness::*;

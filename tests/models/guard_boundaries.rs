@@ -112,7 +112,25 @@ fn a_concentration_by_mean_and_size() {
         .for_each(|k| assert_finite_if(-3.0 < k && k < -1.0, &verdict(k)));
 }
 
+#[test]
+fn a_curve_with_a_pole_among_the_data_can_turn() {
+    // These values are 6 / (x − 3).
+    let verdict = |least: f64| {
+        verdict!({
+            a ~ Normal(0, 5); b ~ Uniform(least, 9); s ~ HalfNormal(1);
+            for i in 1..n { y[i] ~ Normal(a / (b + x[i]), s); }
+        } x: vec![0.0, 1.0, 2.0, 4.0, 5.0, 6.0], y: vec![-2.0, -3.0, -6.0, 6.0, 3.0, 2.0], least: least)
+    };
+    assert_verdict(&verdict(0.0), Finite, &["turn"]);
+    assert_ne!(verdict(-4.0).grade(), hbm_runtime::Grade::Proved);
+}
+
 cases! {
+    an_exact_line_under_other_noise: Proved Infinite {
+        a ~ Normal(0, 5); b ~ Laplace(0, 1); s ~ HalfNormal(1);
+        for i in 1..n { y[i] ~ Gumbel(a + b * x[i], s); }
+    } { x: vec![0.0, 1.0, 3.0], y: vec![1.0, 3.0, 7.0] }
+
     gamma_poisson_by_its_mean: Proved Infinite {
         mean ~ Exponential(1); k ~ HalfFlat;
         for j in 1..m { r[j] ~ Gamma(k, k / mean); y[j] ~ Poisson(r[j]); }

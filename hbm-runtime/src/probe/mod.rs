@@ -43,7 +43,7 @@ pub(crate) fn probe(dataset: &Dataset, open: Verdict) -> Verdict {
 
 fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence, String)> {
     if open.suspects.as_ref().is_some_and(Vec::is_empty) {
-        return Some((Evidence::Finite, "a sample of the rows shows no sign of that".to_owned()));
+        return Some((Evidence::Finite, "the rows show no sign of that".to_owned()));
     }
     let density = density(dataset, open.inside.is_empty());
     let crowded = density.hyper_dimension() > MOST_FREE;

@@ -39,9 +39,9 @@ impl Trend {
     }
 
     /// Under a proper prior the mass need only fall over the second half of the walk. A walk that
-    /// rounding cuts short has shown no spike.
+    /// rounding cuts short has shown no spike, nor has one that slid into a hierarchy's funnel.
     pub fn of_spike(stops: &[Stop]) -> Self {
-        match stops.len() {
+        match stops.iter().rposition(|stop| stop.converged).map_or(0, |at| at + 1) {
             ..FEWEST_FOR_A_SPIKE => Self::Falls,
             count => Self::of_slope(slope(stops, (count - 1) / 2, count - 1)),
         }

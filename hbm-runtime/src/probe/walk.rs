@@ -84,7 +84,8 @@ impl Walker {
             });
             let (_, best) = guesses.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
             previous = std::mem::replace(&mut climber.point, best);
-            let mass = self.settle(&mut density, &mut climber, others.len())? + stretch;
+            let floor = if self.proper { peak - plunge } else { f64::NEG_INFINITY };
+            let mass = self.settle(&mut density, &mut climber, others.len(), floor)? + stretch;
             let precise = mass.is_finite() && is_precise(&density, climber.point.as_slice());
             let trusted = precise || (!self.proper && (mass.is_finite() || others.is_empty()));
             if mass < peak - plunge && trusted {
@@ -99,15 +100,18 @@ impl Walker {
         Some(if self.proper { Trend::of_spike(&stops) } else { Trend::of_tail(&stops) })
     }
 
-    /// Maximises over the block and the `others` free coordinates, and returns the log mass.
+    /// Maximises over the block and the `others` free coordinates, and returns the log mass. It
+    /// gives up once its gains are too slow to reach `floor`.
     fn settle(
         &mut self,
         density: &mut Density,
         climber: &mut Climber,
         others: usize,
+        floor: f64,
     ) -> Option<f64> {
         let (white, mut settled) = (vec![0.0; density.block.dimension()], 0);
         climber.converged = false;
+        let mut before = f64::NEG_INFINITY;
         for iteration in 0..MOST_ITERATIONS {
             let evaluations = others + if white.is_empty() { 4 } else { 40 };
             self.work = self.work.checked_sub(evaluations * (self.rows + 100))?;
@@ -115,6 +119,10 @@ impl Walker {
                 approximate_block(density, climber.point.as_slice(), &white);
             }
             if others == 0 || climber.step(&mut Evaluator::new(density)).is_none() {
+                break;
+            }
+            let gain = climber.log_density - std::mem::replace(&mut before, climber.log_density);
+            if before + gain.abs() * MOST_ITERATIONS as f64 <= floor {
                 break;
             }
             // A level tail is told by small differences, so its width is measured once more.

@@ -17,8 +17,13 @@ pub(in crate::guard) struct Keys {
 impl Keys {
     /// Rows with one key have the same value of `node`.
     pub fn of(data: &Dataset, shape: &[PlateId], node: NodeId) -> Self {
+        Self::apart_from(data, shape, node, NodeId::MAX)
+    }
+
+    /// Rows with one key have the same inputs to `node`, except for `free`.
+    pub fn apart_from(data: &Dataset, shape: &[PlateId], node: NodeId, free: NodeId) -> Self {
         let mut keys = Self::default();
-        for input in skeleton(data, node) {
+        for input in skeleton(data, node).into_iter().filter(|&input| input != free) {
             keys.add_input(data, shape, input);
         }
         keys

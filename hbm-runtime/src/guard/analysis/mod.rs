@@ -93,7 +93,7 @@ pub(super) fn elements(
 
 /// `root` and the nodes that it is computed from, operands first, without looking inside those that
 /// are free of parameters.
-fn skeleton(data: &Dataset, root: NodeId) -> Vec<NodeId> {
+pub(super) fn skeleton(data: &Dataset, root: NodeId) -> Vec<NodeId> {
     let mut needed = vec![false; root + 1];
     needed[root] = true;
     for node in (0..=root).rev().filter(|&node| !data.is_known(node)) {

@@ -3,6 +3,7 @@
 
 mod component;
 mod effects;
+mod monotone;
 mod peak;
 mod spike;
 mod suspect;
@@ -53,6 +54,7 @@ const TAMING: &[(Taming, &str)] = &[
     (spike::bounded_concentration, "is bounded"),
     (spike::away_from_the_edge, "is bounded at these values"),
     (spike::vanishing_prior, "can spike only where the prior vanishes faster than any power"),
+    (monotone::turning_rows, "is bounded, as the data turn where the mean cannot"),
     (spike::unfittable_rows, "is bounded, as the model cannot fit these data exactly"),
     (spike::prior_moments, "cannot spike faster than the prior vanishes"),
     (

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::peak::Centre;
 use super::spike::Spike;
 use super::witness::Witnesses;
 use crate::data::Dataset;
-use crate::graph::{Law, Node, Role, Variable, VariableId};
+use crate::graph::{Law, Node, Role, Unary, Variable, VariableId};
 use crate::guard::analysis::{Design, Location, elements, reads};
 
 /// The most classes of rows whose scales are suspected.
@@ -51,12 +52,14 @@ impl Suspect {
     pub(super) fn of_spike(spike: &Spike) -> Vec<Self> {
         let (data, peak) = (spike.part.ranges.data, &spike.peak);
         let mut classes: Vec<_> = spike.classes.iter().map(|class| &class.rows[..]).collect();
+        // A lone row's density has a pole only at special values, which the rules would have seen.
+        classes.retain(|rows| rows.len() > 1 || !matches!(peak.centre, Centre::Location(..)));
         classes.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
         if peak.decay.is_finite() && seldom_exact(spike, &classes) {
             return Vec::new();
         }
         let root = match data.graph().nodes[peak.node] {
-            Node::Unary(crate::graph::Unary::Sqrt | crate::graph::Unary::Exp, inner) => inner,
+            Node::Unary(Unary::Sqrt | Unary::Exp, inner) => inner,
             _ => peak.node,
         };
         let mut suspects = Vec::new();

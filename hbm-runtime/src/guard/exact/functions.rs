@@ -38,6 +38,10 @@ fn increasing(op: Unary) -> Option<Increasing> {
     Some(Increasing { domain, range, exact_at })
 }
 
+pub(in crate::guard) fn is_increasing(op: Unary) -> bool {
+    increasing(op).is_some()
+}
+
 impl Increasing {
     /// The image of an end, moved down if `outward` is −1 and up if it is 1.
     fn image(&self, op: Unary, end: Limit, outward: f64) -> Limit {

@@ -8,6 +8,7 @@ mod residue;
 use std::ops::{Add, Mul, Neg};
 
 pub(super) use dyadic::{Dyadic, left_null_row};
+pub(super) use functions::is_increasing;
 pub(super) use interval::Interval;
 pub(super) use residue::Residue;
 

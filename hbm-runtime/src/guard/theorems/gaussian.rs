@@ -2,11 +2,14 @@
 //!
 //! With those integrated out, the likelihood is a determinant and a quadratic form in the scales.
 //! Its integral is finite if and only if it converges as each set of scales grows, and shrinks.
+//! Any noise has a density of order 1 / scale near its location, so a failure holds for any.
 
 use super::scales::{Test, Way, every_subset, is_among, worst};
 use super::{finite, infinite};
 use crate::distributions::{LogNormal, Normal};
-use crate::guard::analysis::{Echelon, Keys, Kind, Linear, Reduced, Row, Scale, Unknown};
+use crate::guard::analysis::{
+    Echelon, Keys, Kind, Linear, Reduced, Row, Scale, Unknown, is_one_of,
+};
 use crate::guard::bounded::Witnesses;
 use crate::guard::exact::{Dyadic, Interval};
 use crate::guard::{Subject, Verdict, name_row};
@@ -31,7 +34,7 @@ pub(in crate::guard) fn gaussian_linear_model(subject: &Subject) -> Option<Verdi
     let tests = [Gaussian::growing, Gaussian::shrinking];
     match worst(tests.iter().map(|test| test(&model).unwrap_or(Test::Unknown))) {
         Test::Fails(reason) => infinite(reason),
-        Test::Passes if model.linear.is_otherwise_proper() => finite(
+        Test::Passes if model.is_gaussian() && model.linear.is_otherwise_proper() => finite(
             "the model is Gaussian and linear, the data identify any flat coefficients, and the \
              integral converges as each set of scales grows or shrinks"
                 .to_owned(),
@@ -44,9 +47,7 @@ impl<'a> Gaussian<'a> {
     fn of(linear: &'a Linear<'a>) -> Option<Self> {
         let mut classes = Vec::new();
         for (at, statement) in linear.statements.iter().enumerate() {
-            let family = statement.law.family;
-            let noise = statement.noise.as_ref();
-            let noise = noise.filter(|_| family.is::<Normal>() || family.is::<LogNormal>())?;
+            let noise = statement.noise.as_ref()?;
             let mut keys = Keys::default();
             for part in &noise.0 {
                 keys.add(part.present.map(u64::from));
@@ -60,7 +61,13 @@ impl<'a> Gaussian<'a> {
         let (rows, flat) = (linear.rows(), linear.flat_columns().len());
         let identified = linear.independent(&rows, flat, |c| linear.is_flat(c)).len() == flat;
         let model = Self { linear, classes, rows: rows.len(), flat };
-        (identified && linear.others.is_empty()).then_some(model)
+        identified.then_some(model)
+    }
+
+    fn is_gaussian(&self) -> bool {
+        let mut families = self.linear.statements.iter().map(|statement| statement.law.family);
+        self.linear.others.is_empty()
+            && families.all(|family| is_one_of!(family, Normal, LogNormal))
     }
 
     fn rows_where(&self, wanted: impl Fn(&[Option<Scale>]) -> bool) -> Vec<Row> {

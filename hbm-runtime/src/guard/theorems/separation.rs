@@ -9,6 +9,7 @@ use crate::guard::exact::{Dyadic, Interval, Ring};
 /// The most columns of a linear program, and how often one is solved with other rows.
 const MOST_COLUMNS: usize = 320;
 const MOST_ROUNDS: usize = 24;
+const MOST_SCATTERED: usize = 8192;
 /// Beyond this many columns, groups are first tried a few at a time, with a few rows of each outcome.
 const FEW_COLUMNS: usize = 48;
 const GROUPS_AT_ONCE: usize = 8;
@@ -211,8 +212,12 @@ impl Outcomes<'_> {
         flat: usize,
         wild: impl Fn(Unknown) -> bool,
     ) -> impl Iterator<Item = Vec<Row>> {
-        let mut groups =
-            self.groups(self.basis(flat).into_iter().chain(scattered(self.rows.len())), &wild);
+        // Reading every row out of order would miss the cache.
+        let count = self.rows.len();
+        let order = scattered(count)
+            .take(MOST_SCATTERED)
+            .chain(0..if count > MOST_SCATTERED { count } else { 0 });
+        let mut groups = self.groups(self.basis(flat).into_iter().chain(order), &wild);
         groups.retain(|[down, up, neither]| down.len().min(up.len()) + neither.len() > 0);
         // How many groups are tried, and how many rows of each outcome in each.
         let sizes = [(flat + 2, 6), (flat + 4, 40), (2 * flat + 16, 12), (80, 16)];
