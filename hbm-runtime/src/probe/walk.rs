@@ -13,6 +13,7 @@ const STOPS: [usize; 2] = [16, 12];
 /// A walk ends once the log mass is this far below its peak. Under an improper prior a plateau can
 /// lie very low, so there it is counted for each row.
 const PLUNGE: [f64; 2] = [1e4, 200.0];
+const FEWEST_ITERATIONS: usize = 4;
 const MOST_ITERATIONS: usize = 40;
 /// Precision is lost once a relative change of `JITTER` moves the log density by `NOISE`.
 const JITTER: f64 = 1e-11;
@@ -26,6 +27,8 @@ pub(super) struct Walker {
     /// The coordinates that are maximised over.
     free: Vec<usize>,
     proper: bool,
+    /// Whether some coordinates are others' scales, so that a maximum may not exist.
+    funnel: bool,
     rows: usize,
     work: usize,
 }
@@ -48,7 +51,15 @@ impl Walker {
             _ => start[..density.hyper_dimension()].to_vec(),
         };
         let rows = dataset.graph().variables.iter().map(|v| dataset.rows(v.shape)).sum();
-        Self { density, origin, free, proper, rows, work: WORK }
+        let graph = dataset.graph();
+        let has_parents = |id: usize| {
+            graph.variables[id].formulas().iter().any(|formula| !graph.is_known(formula))
+        };
+        let funnel = density
+            .hyper
+            .iter()
+            .any(|own| !own.coordinates.is_empty() && has_parents(own.variable));
+        Self { density, origin, free, proper, funnel, rows, work: WORK }
     }
 
     /// Leaves little work for the other walks, once they can only change the reason for a refusal.
@@ -95,7 +106,8 @@ impl Walker {
                 break;
             }
             peak = peak.max(mass);
-            stops.push(Stop { mass, converged: climber.converged || others.is_empty() });
+            let trusted = others.is_empty() || (self.proper && !self.funnel);
+            stops.push(Stop { mass, converged: climber.converged || trusted });
         }
         Some(if self.proper { Trend::of_spike(&stops) } else { Trend::of_tail(&stops) })
     }
@@ -122,7 +134,9 @@ impl Walker {
                 break;
             }
             let gain = climber.log_density - std::mem::replace(&mut before, climber.log_density);
-            if before + gain.abs() * MOST_ITERATIONS as f64 <= floor {
+            if iteration >= FEWEST_ITERATIONS
+                && before + gain.abs() * MOST_ITERATIONS as f64 <= floor
+            {
                 break;
             }
             // A level tail is told by small differences, so its width is measured once more.
