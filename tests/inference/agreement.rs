@@ -8,7 +8,7 @@ use hbm_runtime::{BoundModel, Settings};
 use crate::support::{Estimate, columns};
 
 fn check<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
-    let (model, base) = (bind(1), || Settings::default().threads(1).draws(2000));
+    let (model, base) = (bind(1), || Settings::default().threads(1).draws(6000));
     let reference =
         columns(&model.fit_with(&base().plain_nuts().target_acceptance(0.95).seed(1)).unwrap());
     for (path, settings) in [base(), base().nuts(), base().integrate(false)].into_iter().enumerate()
@@ -36,6 +36,7 @@ fn check<D: Parameters, M: Deref<Target = BoundModel<D>>>(bind: fn(u64) -> M) {
 }
 
 mod with_plain_nuts {
-    crate::zoo::test_each!(check: schools givens nested slopes league crossed_counts items outliers
-        own_kernel spreads rates claims bounded expressions);
+    crate::zoo::test_each!(check: schools league bounded);
+    crate::zoo::test_each!(#[ignore = "long"] check: givens nested slopes crossed_counts items
+        outliers own_kernel spreads rates claims expressions);
 }

@@ -37,7 +37,7 @@ macro_rules! case {
         #[test]
         fn $name() {
             hbm_runtime::hierarchical! { $($model)* }
-            let data = Data::read_csv("tests/models/generated.csv").unwrap();
+            let data = Data::read_csv("generated.csv").unwrap();
             let model = Model::new(data).unwrap();
             for seed in 0..3 {
                 let draw = check_gradient(&model, seed);

@@ -22,7 +22,7 @@ pub fn simulate(size: usize, rng: &mut Stream) -> Data {
         let (site, entry) = (unit % frailty.len(), rng.random_range(0.0..2.0f64));
         let hazard = (entry / 10.0).powf(1.5) - rng.random::<f64>().ln() / frailty[site];
         let failure = 10.0 * hazard.powf(1.0 / 1.5);
-        match (failure - entry, unit % 7 == 0) {
+        match (failure - entry, unit.is_multiple_of(7)) {
             (3.0.., _) => (site, entry, entry + 3.0, 1.0, None),
             (age, true) => (site, entry, entry + age.floor(), 0.0, Some(entry + age.floor() + 1.0)),
             (_, false) => (site, entry, failure, 0.0, None),

@@ -5,6 +5,7 @@ use super::order::ascend;
 use super::reach::{Event, Reach};
 use crate::Domain;
 use crate::distributions::Form;
+use crate::distributions::Limit;
 use crate::distributions::{Dirichlet, OrderedLogistic};
 use crate::graph::{Field, Formula, Law, Role, Scalar, Shape, VariableId};
 use crate::guard::analysis::{ByRow, Detail, Ranges, fills_its_support, known, part};
@@ -125,7 +126,10 @@ impl Statement<'_> {
     }
 
     fn has_width(&self, law: &Scalar, doubt: Doubt) -> Option<Fault> {
-        self.ranges.moving_ends(law).contains(&true).then_some(())?;
+        let is_open =
+            |limit: &Limit| limit.fixed.is_infinite() && limit.arguments().next().is_none();
+        let is_closed = !law.family.support.limits().iter().any(is_open);
+        (is_closed && self.ranges.moving_ends(law).contains(&true)).then_some(())?;
         let domain = if law.family.discrete { Domain::NonNegative } else { Domain::Positive };
         let widths = self.ranges.width(self.shape, law, self.detail);
         require(&widths.map(|width| within(width, domain)), Cause::EmptySupport, doubt)
