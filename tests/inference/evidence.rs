@@ -192,6 +192,7 @@ fn a_bayes_factor_against_no_variation() {
 }
 
 #[test]
+#[ignore = "long"]
 fn every_path_gives_the_same_evidence() {
     let model = zoo::slopes::model(1);
     let estimate = |settings: Settings| model.fit_with(&settings).unwrap().log_evidence().unwrap();

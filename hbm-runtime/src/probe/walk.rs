@@ -23,6 +23,8 @@ const WORK: usize = 2_000_000_000;
 
 pub(super) struct Walker {
     density: Density,
+    /// Where the search for a mode began, and where it ended.
+    start: Vec<f64>,
     origin: Vec<f64>,
     /// The coordinates that are maximised over.
     free: Vec<usize>,
@@ -59,7 +61,7 @@ impl Walker {
             .hyper
             .iter()
             .any(|own| !own.coordinates.is_empty() && has_parents(own.variable));
-        Self { density, origin, free, proper, funnel, rows, work: WORK }
+        Self { density, start: start.to_vec(), origin, free, proper, funnel, rows, work: WORK }
     }
 
     /// Leaves little work for the other walks, once they can only change the reason for a refusal.
@@ -109,6 +111,11 @@ impl Walker {
             let trusted = others.is_empty() || (self.proper && !self.funnel);
             stops.push(Stop { mass, converged: climber.converged || trusted });
         }
+        // The search for a mode may itself have run down a spike, as far as rounding allows.
+        let searched = way * (from - self.start[coordinate]);
+        if self.proper && bounded && stops.len() < 2 && searched > STRIDE * STOPS[1] as f64 {
+            return Some(Trend::Persists);
+        }
         Some(if self.proper { Trend::of_spike(&stops) } else { Trend::of_tail(&stops) })
     }
 
@@ -123,7 +130,7 @@ impl Walker {
     ) -> Option<f64> {
         let (white, mut settled) = (vec![0.0; density.block.dimension()], 0);
         climber.converged = false;
-        let mut before = f64::NEG_INFINITY;
+        let (mut before, mut last_gain) = (f64::NEG_INFINITY, f64::INFINITY);
         for iteration in 0..MOST_ITERATIONS {
             let evaluations = others + if white.is_empty() { 4 } else { 40 };
             self.work = self.work.checked_sub(evaluations * (self.rows + 100))?;
@@ -134,7 +141,10 @@ impl Walker {
                 break;
             }
             let gain = climber.log_density - std::mem::replace(&mut before, climber.log_density);
+            // Gains grow on the way out of a saddle.
+            let is_slowing = gain <= std::mem::replace(&mut last_gain, gain);
             if iteration >= FEWEST_ITERATIONS
+                && is_slowing
                 && before + gain.abs() * MOST_ITERATIONS as f64 <= floor
             {
                 break;

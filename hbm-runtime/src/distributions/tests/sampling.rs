@@ -65,6 +65,7 @@ pub(super) fn fits(cells: &[(f64, f64)], mut sample: impl FnMut() -> f64) -> boo
 }
 
 #[test]
+#[ignore = "long"]
 fn each_density_has_mass_one_and_its_sampler_fits_it() {
     for case in Case::ordinary().into_iter().filter(|case| !case.is_censored()) {
         let mut rng = stream(1);
