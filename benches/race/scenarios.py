@@ -1,6 +1,7 @@
 """Races the project against nutpie on every simulated scenario, one seed each, and prints a table.
 
-nutpie runs in the form that suits the scenario. Its draws are the reference where it has converged.
+nutpie runs in the form that suits the scenario. Where it is quick, a longer and more careful run
+follows. Its last run is the reference, if that converged without a divergence.
 """
 
 import argparse
@@ -27,6 +28,10 @@ def entrant(case: str, scenario: str) -> tuple[str, str]:
     return engine if engine.startswith("nutpie") else "nutpie", form
 
 
+def is_sound(row: dict) -> bool:
+    return row["rhat"] <= 1.01 and row["ess"] >= 400 and row["divergences"] == 0
+
+
 def run_peer(case: str, scenario: str, csv: Path, limit: int) -> None:
     engine, form = entrant(case, scenario)
     engines.nutpie_model(case, csv, form)
@@ -36,9 +41,14 @@ def run_peer(case: str, scenario: str, csv: Path, limit: int) -> None:
     row = score(run, None)
     csv.with_suffix(".peer.json").write_text(json.dumps(row))
     reference = csv.with_suffix(".reference.json")
-    if row["rhat"] <= 1.01 and row["ess"] >= 400 and run.divergences == 0 and not reference.exists():
+    if run.seconds < limit / 20 and not reference.exists():
+        signal.alarm(limit)
+        run = engines.nutpie(case, csv, form, 2, 4000, target_accept=0.99)
+        signal.alarm(0)
+        row = score(run, None)
+    if is_sound(row) and not reference.exists():
         values = {key: list(column) for key, column in moments(run).items()}
-        reference.write_text(json.dumps({"source": f"{engine}, {form}, ESS {row['ess']:.0f}"} | values))
+        reference.write_text(json.dumps({"source": f"nutpie, {form}, ESS {row['ess']:.0f}"} | values))
 
 
 def stored(path: Path) -> dict | None:
@@ -59,7 +69,8 @@ def compare(case: str, scenario: str, csv: Path, args) -> str:
     ratio = f"{'' if peer else '>'}{ours['ess_per_s'] / rate:.3g}x"
     of_peer = f"{peer['seconds']:.3g} s, {peer['divergences']} divergences" if peer else "stopped"
     checked = f"z {ours['worst_z']:.1f}" if reference else "no reference"
-    return f"{ratio:>9}  {ours['seconds']:.3g} s; peer {of_peer}; {checked} {' '.join(failed) and 'FAILED'} {' '.join(failed)}"
+    gates = f"; FAILED {', '.join(failed)}" if failed else ""
+    return f"{ratio:>9}  {ours['seconds']:.3g} s; peer {of_peer}; {checked}{gates}"
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ const MOST_SHARED: usize = 8;
 const PILOTS: [usize; 2] = [60, 320];
 const SURVEYED: usize = 40;
 /// A leaf's groups walk unless every one takes independent proposals at this rate.
-const EASY_ACCEPTANCE: f64 = 0.5;
+const EASY_ACCEPTANCE: f64 = 0.45;
 
 /// The block's partition, if local moves can sample it.
 pub(super) fn local_partition(density: &Density) -> Option<Partition> {

@@ -13,6 +13,8 @@ const TURN_ACCEPTANCE: f64 = 0.75;
 const MOST_STEPS: u32 = 32;
 /// The sweeps that each refit of the block's approximation is averaged over.
 const SURVEYS: [usize; 2] = [15, 50];
+/// The same where the likelihood is not log-concave, so that its curvature varies far more.
+const LONG_SURVEYS: [usize; 2] = [15, 120];
 /// The sweeps that a move is measured over.
 const TRIAL: usize = 40;
 
@@ -36,7 +38,7 @@ impl Tuner<'_> {
         let least_steps = if let Some(InnerMove::Turn(steps)) = failed { 2 * steps } else { 1 };
         let (mut steps, mut whites) = (least_steps.max(2), vec![Vec::new()]);
         if !self.density.block.exact {
-            for length in SURVEYS {
+            for length in if self.density.block.is_unimodal() { SURVEYS } else { LONG_SURVEYS } {
                 whites = self.refine_block(&Proposal::around(modes), &mut steps, length)?;
             }
         }
@@ -116,7 +118,7 @@ impl Tuner<'_> {
         let [jumps, groups] = measure(&mut pilot, 2 * TRIAL, self.batch, |_| {});
         let sums = pilot.take_group_acceptance().concat();
         let worst = sums.iter().map(|sum| sum / (2 * TRIAL) as f64).fold(1.0, f64::min);
-        (groups > 0.5 && worst > 0.15 && jumps > 0.55 * alone).then_some((inner, jumps))
+        (groups > 0.45 && worst > 0.15 && jumps > 0.55 * alone).then_some((inner, jumps))
     }
 }
 

@@ -18,6 +18,8 @@ use crate::random::Batch;
 
 /// The degrees of freedom of a group's proposal; see [`Batch::student_spreads`].
 const GROUP_DF: f64 = 2.0;
+/// Its scale. The slowest groups are wider than their approximations, and they set the pace.
+const GROUP_SCALE: f64 = 1.25;
 
 pub(super) struct Groupwise<'a> {
     partition: &'a Partition,
@@ -40,7 +42,7 @@ impl<'a> Groupwise<'a> {
     pub fn propose_border(&self, current: &[f64], next: &mut [f64], batch: &mut Batch) -> f64 {
         let (shared, size) = (self.partition.shared, self.partition.shared as f64);
 
-        let df = 4.0 + 4.0 * size;
+        let df = 4.0 + 8.0 * size;
         let spread = ChiSquared::new(df).map_or(1.0, |chi| (df / batch.stream.sample(chi)).sqrt());
         batch.normals(&mut next[..shared]);
         next[..shared].iter_mut().for_each(|z| *z *= spread);
@@ -86,14 +88,12 @@ impl<'a> Groupwise<'a> {
         let own = &mut next[groups.first..][..groups.dims * groups.count];
         batch.normals(own);
         batch.student_spreads(&mut self.noise);
+        let scale = if walks { (groups.dims as f64).sqrt().recip() } else { GROUP_SCALE };
         for run in own.chunks_exact_mut(groups.count) {
-            run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= spread);
+            run.iter_mut().zip(&self.noise).for_each(|(z, spread)| *z *= scale * spread);
         }
         if walks {
-            let step = (groups.dims as f64).sqrt().recip();
-            own.iter_mut()
-                .zip(&current[groups.first..])
-                .for_each(|(z, from)| *z = from + step * *z);
+            own.iter_mut().zip(&current[groups.first..]).for_each(|(z, from)| *z += from);
         }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Groupwise<'a> {
         let power = if walks { 0.0 } else { 0.5 * (GROUP_DF + dims as f64) };
         let (mut gained, mut probabilities) = (zero, zero);
         for (at, prior) in state.parts.priors[leaf].iter_mut().enumerate() {
-            let mut bases = [zero + GROUP_DF; 2];
+            let mut bases = [zero + GROUP_DF * GROUP_SCALE * GROUP_SCALE; 2];
             for dim in 0..dims {
                 let old = Lanes::part(simd, &state.white[run(dim)], at, 0.0);
                 let new = Lanes::part(simd, &next.white[run(dim)], at, 0.0);
