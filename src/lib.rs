@@ -19,3 +19,11 @@ mod kernels {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/prediction.md")]
+mod prediction {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/checking.md")]
+mod checking {}

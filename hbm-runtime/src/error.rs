@@ -1,7 +1,7 @@
 //! Everything that can go wrong.
 
 /// Why a model could not be bound, fitted, simulated or written.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The data is malformed, or does not fit the model's shapes.
@@ -13,6 +13,9 @@ pub enum Error {
     /// The evidence is not defined, or could not be estimated reliably.
     #[error("no evidence was computed: {0}")]
     Evidence(String),
+    /// What was asked for cannot be had from this fit, or needed another that failed.
+    #[error("{0}")]
+    Refit(String),
     /// A setting is out of range, or asks for more memory than there is.
     #[error("invalid settings: {0}")]
     Settings(String),
@@ -49,4 +52,11 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+}
+
+/// The message, since this is what `unwrap` and a `main` that returns an error print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::data::Dataset;
 pub(crate) use crate::sampler::{Chain, Transition};
-use crate::{Plan, Settings, Verdict};
+use crate::{Error, Plan, Settings, Verdict};
 
 /// What every [`Posterior`](crate::Posterior) offers, whatever its model.
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub struct Fit {
     /// The Pareto k of an independence sampler's weights, if any of them is large.
     pub(crate) weight_tail: Option<f64>,
     pub(crate) elapsed: Duration,
+    /// Whether its dataset is only the last rows that it was conditioned on.
+    pub(crate) is_conditioned: bool,
 }
 
 impl Fit {
@@ -44,6 +46,27 @@ impl Fit {
     /// The number of draws in all chains.
     pub fn draw_count(&self) -> usize {
         self.chains.iter().map(|chain| chain.transitions.len()).sum()
+    }
+
+    /// The values of one draw, counted through all chains.
+    pub(crate) fn draw(&self, draw: usize) -> &[f64] {
+        let (values, offset) = self.find_draw(draw);
+        &values[offset..][..self.dataset.width()]
+    }
+
+    /// The values of the chain that a draw is in, and where it starts.
+    pub(crate) fn find_draw(&self, draw: usize) -> (&Arc<Vec<f64>>, usize) {
+        let length = self.chains[0].transitions.len();
+        (&self.chains[draw / length].values, draw % length * self.dataset.width())
+    }
+
+    pub(crate) fn require_own_data(&self, done: &str) -> Result<(), Error> {
+        match self.is_conditioned {
+            true => Err(Error::Refit(format!(
+                "a posterior from `condition_on` or `update` holds only its last rows, so it cannot be {done}; fit all of the data"
+            ))),
+            false => Ok(()),
+        }
     }
 
     #[doc(hidden)]

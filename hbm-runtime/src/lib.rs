@@ -5,12 +5,14 @@
 //! exists. A [`Posterior`] gives typed draws and predictions, and through [`Fit`] a [`Summary`], a
 //! [`Health`] verdict and the [`LogEvidence`]. Implement [`Distribution`] for kernels of your own.
 
+mod calibration;
 #[doc(hidden)]
 pub mod data;
 mod density;
 mod diagnostics;
 pub mod distributions;
 mod error;
+mod estimate;
 #[doc(hidden)]
 pub mod field;
 mod fit;
@@ -22,11 +24,13 @@ pub mod guard;
 mod hierarchical;
 mod kernel;
 mod log_evidence;
+mod loo;
 pub mod math;
 mod model;
 mod output;
 mod parallel;
 mod plan;
+mod pooling;
 mod posterior;
 mod predict;
 mod probe;
@@ -40,21 +44,25 @@ mod testing;
 pub mod typed;
 mod unconstrained;
 
+pub use calibration::{Calibration, Ranks};
 pub use data::{ByLabel, DataError, DataErrorKind, Key, Label};
 pub use diagnostics::Statistics;
 pub use distributions::{Bound, Cumulative, Distribution, Domain, End, Support};
 pub use error::Error;
+pub use estimate::Estimate;
 pub use fit::Fit;
 pub use guard::{Evidence, Grade, Verdict};
 #[doc(hidden)]
 pub use hbm_macros::compile as __compile;
 pub use kernel::{Follows, Kernel, Product, Then};
 pub use log_evidence::LogEvidence;
+pub use loo::{Difference, LogLikelihoods, Loo, Part};
 pub use math::Real;
 pub use model::BoundModel;
 pub use output::StanCsv;
 pub use plan::{Plan, Sampler};
 pub use posterior::Posterior;
+pub use predict::{Band, Check, Predicted, PredictedRow, Prediction, PredictionSummary};
 pub use random::{Stream, stream};
 pub(crate) use settings::Rewrites;
 pub use settings::Settings;

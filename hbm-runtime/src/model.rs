@@ -95,7 +95,16 @@ impl<D: Parameters> BoundModel<D> {
             plan::sample(&self.dataset, settings, &verdict.inside)?;
         let (dataset, settings) = (self.dataset.clone(), settings.clone());
         let elapsed = self.binding_time + start.elapsed();
-        Ok(Posterior::new(Fit { dataset, chains, plan, verdict, settings, weight_tail, elapsed }))
+        Ok(Posterior::new(Fit {
+            dataset,
+            chains,
+            plan,
+            verdict,
+            settings,
+            weight_tail,
+            elapsed,
+            is_conditioned: false,
+        }))
     }
 
     /// The log prior density of a draw's parameters, with every constant and any `factor`.

@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::Arc;
 
 use crate::Fit;
 use crate::typed::Parameters;
@@ -25,12 +24,6 @@ impl<D: Parameters> Posterior<D> {
             let (values, offset) = self.find_draw(draw);
             D::from_values(&self.dataset, values, offset)
         })
-    }
-
-    /// The values of the chain that a draw is in, and where it starts.
-    pub(crate) fn find_draw(&self, draw: usize) -> (&Arc<Vec<f64>>, usize) {
-        let length = self.chains[0].transitions.len();
-        (&self.chains[draw / length].values, draw % length * self.dataset.width())
     }
 }
 

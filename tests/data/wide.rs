@@ -132,3 +132,21 @@ fn categories_may_be_given_as_labels() {
     data.vote[2] = Some("green".into());
     assert_fault(survey::Model::new(data), Index, at("vote", 3), &["`green`", "red, blue"]);
 }
+
+mod imputed {
+    hbm_runtime::hierarchical! {
+        missing u;
+        for j in county { u[j] ~ Normal(0, 1); a[j] ~ Normal(u[j], 1); }
+        for i in 1..n { y[i] ~ Normal(a[county[i]], 1); }
+    }
+}
+
+#[test]
+fn a_long_table_repeats_a_group_covariate_that_has_a_distribution() {
+    let text = "county,u,y\na,0.5,1\nb,NA,2\na,0.5,3\nb,NA,4\n";
+    let model = imputed::Model::new(read!(imputed, text).unwrap()).unwrap();
+    assert_eq!(model.unconstrained().dimension(), 3);
+    let error =
+        read!(imputed, text.replace("a,0.5,3", "a,0.7,3")).and_then(imputed::Model::new).err();
+    assert!(error.unwrap().to_string().contains("0.7 here and 0.5 in row 1"));
+}

@@ -206,3 +206,19 @@ fn a_field_is_not_taken_for_independent_effects() {
     assert_ne!(verdict(vec![1.0, -1.0]).grade(), hbm_runtime::Grade::Proved);
     assert_eq!(verdict(vec![1.0, 2.0]).evidence(), Finite);
 }
+
+#[test]
+fn a_field_that_fits_equal_values_exactly_is_refused() {
+    let walk = verdict!({
+        mu ~ Normal(0, 5); s ~ HalfNormal(1); q ~ HalfNormal(1);
+        w[t in 1..n] ~ RandomWalk(q);
+        for t in 1..n { y[t] ~ Normal(mu + w[t], s); }
+    } y: vec![1.0; 4]);
+    assert_refused(&walk, &[]);
+    let sum = verdict!({
+        mu ~ Normal(0, 5); s ~ HalfNormal(1); q ~ HalfNormal(1);
+        w[t in 1..n] ~ SumToZero(q);
+        for t in 1..n { y[t] ~ Normal(mu + w[t], s); }
+    } y: vec![1.0; 4]);
+    assert_refused(&sum, &[]);
+}

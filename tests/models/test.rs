@@ -2,14 +2,18 @@
 
 mod binding;
 mod binding_support;
+mod closed_forms;
+mod cross_validation;
 mod discrete;
 mod fields;
 mod generated;
 mod guard;
 mod jobs;
 mod laws;
+mod new_tables;
 #[path = "../inference/support.rs"]
 #[allow(dead_code)]
 mod support;
+mod switches;
 mod syntax;
 mod vectors;

@@ -4,7 +4,7 @@ use super::why_observed;
 use crate::errors::Errors;
 use crate::lower::cases;
 use crate::model::catalogue::Measure;
-use crate::model::{Dag, Family, Joint, Law, Model, Variable};
+use crate::model::{Dag, Family, Joint, Law, Model, Node, Variable, VariableId};
 
 /// The runtime's limit on a distribution's arguments.
 const MAX_ARITY: usize = 30;
@@ -16,8 +16,7 @@ pub fn parts_suit_their_whole(dag: &Dag, law: &Law, errors: &mut Errors) {
     for part in &law.parts {
         let base = part.base().name();
         let is_continuous = part.measure() == Some(Measure::Density);
-        let is_censored =
-            part.tree().iter().any(|inner| matches!(inner.family, Family::Censored(_)));
+        let is_censored = is_censored(part);
         let is_modifier = !matches!(law.family, Family::If | Family::Mixture);
         let message = match law.family {
             Family::If if is_censored && dag.has_parameter(law.arguments[0].node) => {
@@ -127,8 +126,7 @@ pub fn suits_a_parameter(model: &Model, variable: &Variable, law: &Law, errors: 
             format!("another statement reads `{name}`, so its missing values are parameters");
         (what, "fill them in, or read it nowhere else".to_owned())
     };
-    let is_censored = law.tree().iter().any(|law| matches!(law.family, Family::Censored(_)));
-    let reason = if variable.is_latent() && is_censored {
+    let reason = if variable.is_latent() && is_censored(law) {
         "only an observation can be censored (`.truncated` restricts a parameter)".to_owned()
     } else if law.joint() == Some(Joint::Multinomial) {
         "a `Multinomial` has too many values to sum out".to_owned()
@@ -168,4 +166,29 @@ pub fn suits_an_observation(model: &Model, variable: &Variable, law: &Law, error
         _ => return,
     };
     errors.add(name, message);
+}
+
+fn is_censored(law: &Law) -> bool {
+    law.tree().iter().any(|law| matches!(law.family, Family::Censored(_)))
+}
+
+/// A censored row records a limit, which another statement would take for the value.
+pub fn censored_is_not_read(model: &Model, id: VariableId, law: &Law, errors: &mut Errors) {
+    let is_it = |node| {
+        model.observation_at(node) == Some(id)
+            || matches!(model.dag[node], Node::Latent(read, _) if read == id)
+    };
+    let name = &model.variables[id].name;
+    let others = model.variables.iter().enumerate().filter(|&(other, _)| other != id);
+    let mut readers = others.filter(|(_, other)| is_censored(law) && other.law().is_some());
+    if let Some((_, reader)) =
+        readers.find(|(_, other)| model.dag.walk(other.roots()).into_iter().any(is_it))
+    {
+        let message = format!(
+            "`{}` reads `{name}`, which is censored, so some rows would give it a limit in place of \
+             the value; if the recorded number is what you mean, pass it as a second column",
+            reader.name
+        );
+        errors.add(&reader.name, message);
+    }
 }

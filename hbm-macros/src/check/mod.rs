@@ -28,6 +28,7 @@ pub fn model(model: &Model, errors: &mut Errors) {
         law::size_is_in_reach(&mut scratch, variable, law, errors);
         if variable.is_observed() {
             law::suits_an_observation(model, variable, law, errors);
+            law::censored_is_not_read(model, id, law, errors);
         }
         if errors.len() == mistakes && (variable.is_latent() || imputed.contains(&id)) {
             law::suits_a_parameter(model, variable, law, errors);

@@ -47,16 +47,20 @@ impl Emitter<'_> {
         Items { public, hidden }
     }
 
-    fn data_field(&self, id: ColumnId) -> TokenStream {
-        let (runtime, column) = (self.runtime, &self.model.columns[id]);
-        let element = self.element_type(id);
-        let kind = match self.model.labelled_depth(&column.shape) {
-            0 => column.shape.iter().fold(element, |inner, _| quote!(::std::vec::Vec<#inner>)),
+    /// The type of a field on a column's plates.
+    pub(super) fn field_type(&self, id: ColumnId, element: TokenStream) -> TokenStream {
+        let (runtime, shape) = (self.runtime, &self.model.columns[id].shape);
+        match self.model.labelled_depth(shape) {
+            0 => shape.iter().fold(element, |inner, _| quote!(::std::vec::Vec<#inner>)),
             keys => {
                 let keys = number(keys);
                 quote!(#runtime::ByLabel<#element, #keys>)
             }
-        };
+        }
+    }
+
+    pub(super) fn data_field(&self, id: ColumnId) -> TokenStream {
+        let (column, kind) = (&self.model.columns[id], self.field_type(id, self.element_type(id)));
         let what = match column.kind {
             ColumnKind::Observed(_) => "An observation".to_owned(),
             ColumnKind::Factor(plate) => format!("A member of {}", self.model.describe(&[plate])),

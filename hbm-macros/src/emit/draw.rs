@@ -58,6 +58,15 @@ impl Emitter<'_> {
         Items { public, hidden }
     }
 
+    /// The type of one number for each row of `shape`.
+    pub(super) fn values_type(&self, shape: &[PlateId]) -> TokenStream {
+        let (runtime, mut markers) =
+            (self.runtime, shape.iter().rev().map(|&plate| self.marker(plate)));
+        let innermost =
+            markers.next().map_or(quote!(f64), |plate| quote!(#runtime::Values<#plate>));
+        markers.fold(innermost, |inner, plate| quote!(#runtime::Nested<#plate, #inner>))
+    }
+
     fn draw_field(&self, variable: &Variable) -> TokenStream {
         let runtime = self.runtime;
         if variable.is_observed() {
@@ -70,10 +79,7 @@ impl Emitter<'_> {
                 &quote!(#runtime::Values<#marker>),
             );
         }
-        let mut markers = variable.shape.iter().rev().map(|&plate| self.marker(plate));
-        let innermost =
-            markers.next().map_or(quote!(f64), |plate| quote!(#runtime::Values<#plate>));
-        let kind = markers.fold(innermost, |inner, plate| quote!(#runtime::Nested<#plate, #inner>));
+        let kind = self.values_type(&variable.shape);
         let what = if variable.is_latent() { "A parameter" } else { "A derived quantity" };
         field(&variable.docs, &self.describe(what, &variable.shape), &variable.name.field(), &kind)
     }

@@ -18,14 +18,30 @@ impl Emitter<'_> {
         // Without it, `simulate` does not compile.
         let proper =
             (!self.has_improper_prior()).then(|| quote!(impl __typed::ProperPrior for Draw {}));
+        let (responses, of_responses) = self.responses_type();
         let hidden = quote! {
             impl __typed::Generative for Draw {
                 type Data = Data;
+                type NewData = NewData;
                 const STAGES: &'static [__typed::Stage] = &[#(__typed::Stage::of::<#stages>()),*];
 
                 fn data(table: __typed::Table) -> Data {
                     Data::from_table(table)
                 }
+
+                fn table(data: Data) -> __typed::Table {
+                    data.into_table()
+                }
+
+                fn new_table(data: NewData) -> __typed::Table {
+                    data.into_table()
+                }
+
+                fn graph() -> &'static __graph::Graph {
+                    &__GRAPH
+                }
+
+                #of_responses
             }
 
             #proper
@@ -38,7 +54,7 @@ impl Emitter<'_> {
             }
         };
         let structs = all.iter().flat_map(|kernel| [self.record(kernel), self.kernel(kernel)]);
-        structs.chain([Items { hidden, ..Items::default() }]).collect()
+        structs.chain([responses, Items { hidden, ..Items::default() }]).collect()
     }
 
     fn has_improper_prior(&self) -> bool {

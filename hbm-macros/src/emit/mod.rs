@@ -15,6 +15,7 @@ mod kernel_value;
 mod law;
 mod model;
 mod node;
+mod prediction;
 mod record;
 mod stubs;
 
@@ -45,10 +46,15 @@ struct Items {
 pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
     let model = &lowered.model;
     let emitter = Emitter { runtime, model, lowered, kernels: Kernels::of(model) };
-    let Items { public, hidden } =
-        [emitter.model_type(), emitter.data(), emitter.draw(), emitter.kernels()]
-            .into_iter()
-            .collect();
+    let Items { public, hidden } = [
+        emitter.model_type(),
+        emitter.data(),
+        emitter.new_data(),
+        emitter.draw(),
+        emitter.kernels(),
+    ]
+    .into_iter()
+    .collect();
     let (graph, expressions) = (emitter.graph(), emitter.expressions());
     let (assertions, functions) = (emitter.assertions(), emitter.functions());
     quote! {

@@ -13,7 +13,7 @@ use crate::model::{Model, Plate, Side, missing_marker};
 pub fn stubs(model: &Model, errors: Errors) -> TokenStream {
     let mut errors = errors.into_vec().into_iter().flatten().map(syn::Error::into_compile_error);
     let first = errors.next();
-    let mut names = BTreeSet::from(["Data", "Draw"].map(String::from));
+    let mut names = BTreeSet::from(["Data", "Draw", "NewData", "Responses"].map(String::from));
     names.extend(model.plates.iter().filter(|plate| !plate.hidden).map(Plate::marker));
     names.extend(model.missing.iter().map(missing_marker));
     for shape in &model.loops {

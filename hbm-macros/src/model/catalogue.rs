@@ -149,6 +149,10 @@ pub fn joint(name: &str) -> Option<&'static Builtin> {
 
 /// Distributions that other languages have a name for, and how to write them here.
 pub const IDIOMS: &[(&str, &str)] = &[
+    ("BernoulliLogit", "Bernoulli(inv_logit(eta))"),
+    ("BinomialLogit", "Binomial(n, inv_logit(eta))"),
+    ("PoissonLog", "Poisson(exp(eta))"),
+    ("ZeroInflatedPoisson", "Poisson(rate).zero_inflated(p)"),
     ("bernoulli_logit", "Bernoulli(inv_logit(eta))"),
     ("binomial_logit", "Binomial(n, inv_logit(eta))"),
     ("categorical_logit", "Categorical(softmax(eta))"),
@@ -222,6 +226,7 @@ pub const FOREIGN_FUNCTIONS: &[(&str, &str)] = &[
     ("Phi", "inv_probit"),
     ("dot_product", "dot"),
     ("inprod", "dot"),
+    ("mean", "sum"),
     ("log1p_exp", "softplus"),
     ("pnorm", "inv_probit"),
     ("expit", "inv_logit"),

@@ -65,8 +65,14 @@ fn binding(input: ParseStream) -> Result<StatementKind> {
 
 fn random(input: ParseStream) -> Result<StatementKind> {
     let target = access(input)?;
+    let name = &target.name;
+    if input.peek(token::Paren) {
+        return Err(input.error(format!(
+            "the left side of `~` is a name, not a call of `{name}`: transform the column before \
+             binding it, or use a distribution such as `LogNormal`"
+        )));
+    }
     if !input.peek(Token![~]) {
-        let name = &target.name;
         return Err(input.error(format!(
             "expected `~`: write `{name} ~ Normal(0, 1);` for a random variable, or `let {name} = …;` \
              for a derived one"

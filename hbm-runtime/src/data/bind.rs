@@ -11,33 +11,48 @@ use super::grouping::{
 use super::table::Values;
 use super::{DataError, Dataset, MAX_COUNT, Table, TableColumn, sums, validate};
 use crate::Error;
-use crate::graph::{ColumnId, ColumnKind, Graph, Node, PlateId, PlateKind, Role};
+use crate::graph::{ColumnId, ColumnKind, Graph, Node, PlateId, PlateKind, Role, Source};
 
 impl Dataset {
     /// Checks `table` against the model, and puts it in level order.
     pub fn bind(graph: &'static Graph, table: Table) -> Result<Self, Error> {
-        let mut binder = Binder::new(graph);
-        for (column, field) in table.columns.iter().enumerate() {
+        Self::bind_beside(graph, table, None)
+    }
+
+    /// The same for a table that is predicted from a fit to `fitted`. Its plates may be empty, and
+    /// its absent columns get placeholders.
+    pub(crate) fn bind_beside(
+        graph: &'static Graph,
+        table: Table,
+        fitted: Option<&Dataset>,
+    ) -> Result<Self, Error> {
+        let mut binder = Binder::new(graph, fitted.is_some());
+        for (column, field) in table.given() {
             check_values(graph, column, field.values.filled())?;
         }
         for plate in (0..graph.plates.len()).filter(|&plate| is_labelled(graph, plate)) {
             binder.gather_labels(plate, &table)?;
         }
-        for (column, field) in table.columns.iter().enumerate() {
+        for (column, field) in table.given() {
             binder.arrange(column, field)?;
         }
         for plate in 0..graph.plates.len() {
             binder.size_by_factors(plate, &table)?;
         }
         for (column, field) in table.columns.into_iter().enumerate() {
-            binder.store(column, field.values)?;
+            match (field.values, fitted) {
+                (values @ (Values::Absent | Values::Rows(_)), Some(fitted)) => {
+                    binder.data.hold_place(column, &values, fitted)?
+                }
+                (values, _) => binder.store(column, values)?,
+            }
         }
         let mut dataset = binder.data;
         sums::write_out(&mut dataset)?;
         dataset.mark_known();
         dataset.split()?;
         dataset.lay_out()?;
-        validate::statements(&dataset)?;
+        validate::statements(&dataset, fitted.is_none())?;
         dataset.enumeration = Enumeration::new(&dataset)?;
         Ok(dataset)
     }
@@ -47,6 +62,30 @@ impl Dataset {
             let operands_known = node.operands().all(|operand| self.known[operand]);
             self.known.push(operands_known && !matches!(node, Node::Latent(..)));
         }
+    }
+
+    /// Fills a column that a prediction is not given. Only hyperpriors read one that is on fixed plates,
+    /// and it keeps its fitted values. No predicted value depends on the others.
+    fn hold_place(
+        &mut self,
+        column: ColumnId,
+        values: &Values,
+        fitted: &Dataset,
+    ) -> Result<(), DataError> {
+        let spec = &self.graph.columns[column];
+        let rows = self.rows(spec.shape);
+        check_rows(spec.name, rows)?;
+        let is_fixed =
+            |&plate: &PlateId| matches!(self.graph.plates[plate].kind, PlateKind::Fixed { .. });
+        self.columns[column] =
+            if matches!(values, Values::Absent) && spec.shape.iter().all(is_fixed) {
+                fitted.columns[column].pick(&Vec::from_iter(0..rows as u32))
+            } else {
+                let missing = vec![false; if spec.source == Source::Optional { rows } else { 0 }];
+
+                Cells { numbers: vec![1.0; rows], members: vec![0; rows], origins: None, missing }
+            };
+        Ok(())
     }
 
     /// Lays out a draw.
@@ -70,10 +109,11 @@ pub(super) struct Binder {
     pub keys: Vec<Vec<u32>>,
     /// The column that gave each plate its size.
     pub sized_by: Vec<Option<&'static str>>,
+    may_be_empty: bool,
 }
 
 impl Binder {
-    fn new(graph: &'static Graph) -> Self {
+    fn new(graph: &'static Graph, may_be_empty: bool) -> Self {
         let plates = graph.plates.iter().map(|plate| match plate.kind {
             PlateKind::Fixed { size, .. } => Members::Count(size),
             PlateKind::Subset { .. } => Members::Subset(Vec::new()),
@@ -92,6 +132,7 @@ impl Binder {
             },
             keys: vec![Vec::new(); graph.columns.len()],
             sized_by: vec![None; graph.plates.len()],
+            may_be_empty,
         }
     }
 
@@ -218,7 +259,8 @@ impl Binder {
             Members::Ragged(starts) => starts.last() == Some(&0),
             members => members.rows(1) == 0,
         };
-        if !empty {
+        let is_summed = |node: &Node| matches!(node, Node::Sum(along, _) if *along == plate);
+        if !empty || (self.may_be_empty && !self.data.graph.nodes.iter().any(is_summed)) {
             return Ok(());
         }
         let name = self.data.graph.plates[plate].name;

@@ -7,7 +7,8 @@ use super::Label;
 use super::enumeration::Enumeration;
 use super::levels::Levels;
 use crate::graph::{
-    Column, ColumnId, Graph, Law, NodeId, PlateId, PlateKind, Role, Source, VariableId,
+    Column, ColumnId, Graph, Law, Node, NodeId, PlateId, PlateKind, Role, Source, Variable,
+    VariableId,
 };
 
 /// Checked data, with every plate's members in level order.
@@ -108,6 +109,18 @@ impl Dataset {
         &self.columns[column].numbers
     }
 
+    /// Overwrites `values` with an observed column's, but for those that are missing.
+    pub(crate) fn copy_present(&self, column: ColumnId, values: &mut [f64]) {
+        let Cells { numbers, missing, .. } = &self.columns[column];
+        (0..values.len())
+            .filter(|&row| missing.get(row) != Some(&true))
+            .for_each(|row| values[row] = numbers[row]);
+    }
+
+    pub(crate) fn is_observed(&self, column: ColumnId) -> bool {
+        is_observed(self.graph, column)
+    }
+
     /// The row of its field, from 0, that a row of a column's shape came from.
     pub fn origin(&self, column: ColumnId, row: usize) -> usize {
         let cell = self.columns[column].origins.as_ref().map_or(row, |own| own[row] as usize);
@@ -161,7 +174,7 @@ impl Dataset {
         self.subscripted(variable.name, variable.shape, row)
     }
 
-    pub(super) fn subscripted(&self, name: &str, shape: &[PlateId], row: usize) -> String {
+    pub(crate) fn subscripted(&self, name: &str, shape: &[PlateId], row: usize) -> String {
         let labels = self.row_labels(shape, row).into_iter();
         labels.fold(name.to_owned(), |mut name, label| {
             let _ = write!(name, "[{label}]");
@@ -269,4 +282,14 @@ pub(super) fn is_observed(graph: &Graph, column: ColumnId) -> bool {
         Role::Observed(own, _) | Role::ObservedVector(own, _) => unpicked(graph, own) == column,
         _ => false,
     })
+}
+
+/// Whether a statement about another variable reads a field.
+pub(super) fn is_covariate(graph: &Graph, column: ColumnId) -> bool {
+    let is_it = |node| matches!(graph.nodes[node], Node::Column(read, _) if unpicked(graph, read) == column);
+    let is_other = |variable: &&Variable| {
+        variable.name != graph.columns[column].name && !matches!(variable.role, Role::Derived(_))
+    };
+    let mut formulas = graph.variables.iter().filter(is_other).flat_map(Variable::formulas);
+    formulas.any(|formula| graph.subtree(formula.node).into_iter().any(is_it))
 }

@@ -74,6 +74,21 @@ impl Enumeration {
         Ok(found)
     }
 
+    /// The group of the rows that read no discrete value.
+    pub fn plain_group(&self) -> u32 {
+        self.sizes.len() as u32 - 1
+    }
+
+    /// The rows of an observation that read no discrete value, if it reads some and these are most
+    /// of its rows. They are then left out of the sum.
+    pub fn plain_rows(&self, data: &Dataset, id: VariableId) -> Option<Vec<u32>> {
+        let (_, groups) = self.statements.iter().find(|&&(own, _)| own == id)?;
+        matches!(data.graph.variables[id].role, Role::Observed(..)).then_some(())?;
+        let plain = (0..).zip(groups).filter(|&(_, &group)| group == self.plain_group());
+        Some(plain.map(|(row, _)| row).collect::<Vec<_>>())
+            .filter(|rows| 2 * rows.len() > groups.len())
+    }
+
     fn first_digit(&self, data: &Dataset, id: VariableId) -> u32 {
         self.digits.partition_point(|digit| digit.slot < data.slots(id).start) as u32
     }

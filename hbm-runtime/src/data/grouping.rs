@@ -1,7 +1,7 @@
 //! Puts a column's rows into the groups that factors or labels name.
 
 use super::DataErrorKind::{Duplicate, Index, Size};
-use super::dataset::{first_number, fixed_labels, is_observed};
+use super::dataset::{first_number, fixed_labels, is_covariate, is_observed};
 use super::table::Values;
 use super::{DataError, Label};
 use crate::graph::{ColumnId, Graph, PlateId};
@@ -71,7 +71,9 @@ pub(super) fn one_row_each(
     element: impl Fn(usize) -> String,
 ) -> Result<Vec<u32>, DataError> {
     const NONE: u32 = u32::MAX;
-    let (name, observed) = (graph.columns[column].name, is_observed(graph, column));
+    let name = graph.columns[column].name;
+    // A long table repeats a group's covariate, even if the model gives it a distribution.
+    let observed = is_observed(graph, column) && !is_covariate(graph, column);
     let mut firsts = vec![NONE; count];
     for (row, &group) in groups.iter().enumerate() {
         let first = firsts[group] as usize;

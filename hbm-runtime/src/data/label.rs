@@ -26,6 +26,19 @@ enum Spelling {
 
 impl Label {
     /// The label as it is spelt.
+    /// The distinct labels in order of appearance, and each label's place among them.
+    pub(crate) fn distinct(labels: &[Self]) -> (Vec<Self>, Vec<usize>) {
+        let (mut places, mut distinct) = (rustc_hash::FxHashMap::default(), Vec::new());
+        let place = |label| {
+            *places.entry(label).or_insert_with(|| {
+                distinct.push(Self::clone(label));
+                distinct.len() - 1
+            })
+        };
+        let places = labels.iter().map(place).collect();
+        (distinct, places)
+    }
+
     pub(crate) fn text(&self) -> Cow<'_, str> {
         match &self.0 {
             Spelling::Integer(value) => value.to_string().into(),

@@ -25,6 +25,9 @@ impl Binder {
         for mention in mentions(graph, plate) {
             let (Mention::Key(column, _) | Mention::Factor(column)) = mention;
             let (spec, field) = (&graph.columns[column], &table.columns[column]);
+            if field.is_absent() {
+                continue;
+            }
             let known = coder.len() as u32;
             let codes = match (mention, field.values.filled()) {
                 (Mention::Key(_, depth), _) => {

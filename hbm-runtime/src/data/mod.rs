@@ -12,6 +12,7 @@ mod label;
 mod labelling;
 mod levels;
 mod reported;
+mod restrict;
 mod spell;
 mod subsets;
 mod sums;
@@ -21,11 +22,12 @@ mod usage;
 mod validate;
 
 pub use by_label::{ByLabel, Key};
-pub use csv::read_csv;
+pub use csv::{Need, read_csv, read_csv_as};
 pub use dataset::Dataset;
 pub use error::{DataError, DataErrorKind};
 pub use label::Label;
 pub(crate) use reported::Element;
+pub(crate) use restrict::Kept;
 pub(crate) use spell::spell;
 pub use table::{Field, Table, TableColumn};
 

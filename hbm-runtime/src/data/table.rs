@@ -9,6 +9,24 @@ pub struct Table {
     pub columns: Vec<TableColumn>,
 }
 
+impl Table {
+    /// The columns that are not absent.
+    pub(super) fn given(&self) -> impl Iterator<Item = (usize, &TableColumn)> {
+        self.columns.iter().enumerate().filter(|(_, column)| !column.is_absent())
+    }
+}
+
+impl TableColumn {
+    pub(crate) fn is_absent(&self) -> bool {
+        matches!(self.values, Values::Absent)
+    }
+
+    /// A field that `NewData` does not have.
+    pub fn absent() -> Self {
+        Self { keys: Vec::new(), lengths: Vec::new(), values: Values::Absent }
+    }
+}
+
 /// One field of `Data`.
 #[derive(Clone, Debug)]
 pub struct TableColumn {
@@ -28,6 +46,10 @@ pub enum Values {
     Label(Vec<Label>),
     /// Values, and which of them only hold the place of a missing one.
     Optional(Box<Values>, Vec<bool>),
+    /// The rows of a response that is to be predicted.
+    Rows(Vec<()>),
+    /// The field is not given at all.
+    Absent,
 }
 
 /// Applies one expression to whichever vector `values` holds.
@@ -38,7 +60,9 @@ macro_rules! with_values {
             Values::Count($vector) => $body,
             Values::Number($vector) => $body,
             Values::Label($vector) => $body,
+            Values::Rows($vector) => $body,
             Values::Optional($inner, $missing) => $optional,
+            Values::Absent => unreachable!("an absent field is never read"),
         }
     };
 }
@@ -49,12 +73,12 @@ impl Values {
     }
 
     pub(super) fn same(&self, a: usize, b: usize) -> bool {
-        with_values!(self, values => values[a] == values[b],
+        with_values!(self, values => values[a..=a] == values[b..=b],
             inner, missing => missing[a] == missing[b] && inner.same(a, b))
     }
 
     pub(super) fn show(&self, row: usize) -> String {
-        with_values!(self, values => values[row].to_string(),
+        with_values!(self, values => Cell::show(&values[row]),
             inner, missing => if missing[row] { "missing".to_owned() } else { inner.show(row) })
     }
 
@@ -66,6 +90,15 @@ impl Values {
     /// The values, with placeholders where they are missing.
     pub(super) fn filled(&self) -> &Self {
         if let Self::Optional(inner, _) = self { inner } else { self }
+    }
+
+    /// The numbers of a factor whose plate has no labels.
+    pub(super) fn numbers_mut(&mut self) -> Option<&mut [usize]> {
+        match self {
+            Self::Number(numbers) => Some(numbers),
+            Self::Optional(inner, _) => inner.numbers_mut(),
+            _ => None,
+        }
     }
 
     pub(super) fn is_missing(&self, row: usize) -> bool {
@@ -102,6 +135,26 @@ pub trait Element: Sized {
     fn unwrap(values: Values) -> Vec<Self>;
 }
 
+trait Cell {
+    fn show(&self) -> String;
+}
+
+impl Cell for () {
+    fn show(&self) -> String {
+        String::new()
+    }
+}
+
+impl Element for () {
+    fn wrap(values: Vec<Self>) -> Values {
+        Values::Rows(values)
+    }
+
+    fn unwrap(values: Values) -> Vec<Self> {
+        vec![(); values.len()]
+    }
+}
+
 /// An [`Element`] inside any number of vectors.
 pub trait Nested: Sized {
     type Element: Element;
@@ -122,6 +175,12 @@ macro_rules! elements {
                     Values::$variant(values) => values,
                     _ => unreachable!("a field has its column's type"),
                 }
+            }
+        }
+
+        impl Cell for $type {
+            fn show(&self) -> String {
+                self.to_string()
             }
         }
 

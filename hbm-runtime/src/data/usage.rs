@@ -22,18 +22,35 @@ impl Dataset {
                 Node::Binary(Binary::Or, first, _) => (Some(first), 2),
                 _ => (None, 0),
             };
-            let decider = decider.filter(|&decider| self.is_known(decider));
-            let taken = decider.map_or(Vec::new(), |decider| self.evaluate(shape, decider));
+            let taken = decider.map_or(Vec::new(), |decider| self.decided(shape, decider));
             for (k, operand) in
                 nodes[user].operands().enumerate().filter(|&(_, at)| leads_there[at])
             {
                 let reached = |row: usize| {
-                    k == 0 || taken.get(row).is_none_or(|&c| (c != 0.0) == (k == when_true))
+                    k == 0
+                        || taken.get(row).copied().flatten().is_none_or(|c| c == (k == when_true))
                 };
                 used[operand].resize(rows, false);
                 (0..rows).for_each(|row| used[operand][row] |= above[row] && reached(row));
             }
         }
         used.swap_remove(node)
+    }
+
+    /// A condition's value, in the rows where no parameter can change it.
+    fn decided(&self, shape: &[PlateId], condition: NodeId) -> Vec<Option<bool>> {
+        match self.graph.nodes[condition] {
+            _ if self.is_known(condition) => {
+                self.evaluate(shape, condition).into_iter().map(|c| Some(c != 0.0)).collect()
+            }
+            Node::Binary(operation @ (Binary::And | Binary::Or), left, right) => {
+                let decisive = Some(operation == Binary::Or);
+                let sides = self.decided(shape, left).into_iter().zip(self.decided(shape, right));
+                sides
+                    .map(|(a, b)| if a == decisive || b == decisive { decisive } else { a.and(b) })
+                    .collect()
+            }
+            _ => vec![None; self.rows(shape)],
+        }
     }
 }

@@ -36,6 +36,10 @@ impl CorrelationMap {
         Self { size, matrix: slots.start, factor, shape, constant: Lkj::log_constant(size, shape) }
     }
 
+    pub fn slots(&self) -> std::ops::Range<usize> {
+        self.matrix..self.matrix + self.size * self.size
+    }
+
     pub fn dimension(&self) -> usize {
         self.size * (self.size - 1) / 2
     }

@@ -16,6 +16,10 @@ use crate::graph::VariableId;
 use crate::math::Column;
 use crate::math::lanes::LANES;
 
+/// A switch has at least this many rows, and one in `MOST_SWITCHES` of those that are summed over.
+const FEWEST_SWITCHED: usize = 4;
+const MOST_SWITCHES: usize = 5;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Discrete {
     pub variables: Vec<VariableId>,
@@ -42,6 +46,15 @@ impl Discrete {
             found.sizes.iter().map(move |&size| if pass < size { 0.0 } else { f64::NEG_INFINITY })
         };
         let statements = || found.statements.iter();
+        let summed_part = |(id, groups): &(VariableId, Vec<u32>)| {
+            let whole = Term::of(dataset, *id)?;
+            if found.plain_rows(dataset, *id).is_none() {
+                return Some((whole, groups.clone()));
+            }
+            let summed = (0..).zip(groups).filter(|&(_, &group)| group != found.plain_group());
+            let (rows, groups): (Vec<u32>, _) = summed.unzip();
+            (!rows.is_empty()).then(|| (whole.pick(&rows), groups))
+        };
         let mut discrete = Self {
             variables: found.variables.clone(),
             slots: found.variables.iter().map(|&id| dataset.slots(id)).collect(),
@@ -52,9 +65,7 @@ impl Discrete {
                 .flat_map(|pass| found.digits.iter().map(move |digit| digit.value(pass)))
                 .collect(),
             constants: passes.flat_map(of_pass).collect(),
-            terms: statements()
-                .filter_map(|(id, rows)| Some((Term::of(dataset, *id)?, rows.clone())))
-                .collect(),
+            terms: statements().filter_map(summed_part).collect(),
             vectors: statements()
                 .filter_map(|(id, rows)| Some((VectorTerm::of(dataset, *id)?, rows.clone())))
                 .collect(),
@@ -77,14 +88,35 @@ impl Discrete {
         tabulated.for_each(|(term, _)| term.constant = 0.0);
     }
 
+    /// The group of each row of each statement.
+    fn row_groups(&self) -> impl Iterator<Item = &u32> {
+        let scalars = self.terms.iter().flat_map(|(_, rows)| rows);
+        scalars.chain(self.vectors.iter().flat_map(|(_, rows)| rows))
+    }
+
     /// The rows that one density sums over.
     pub fn rows(&self) -> usize {
-        let groups = self
-            .terms
-            .iter()
-            .map(|(_, rows)| rows)
-            .chain(self.vectors.iter().map(|(_, rows)| rows));
-        groups.map(Vec::len).sum::<usize>() * (self.constants.len() / self.groups)
+        self.row_groups().count() * (self.constants.len() / self.groups)
+    }
+
+    /// See [`Density::with_switches_held`](super::Density::with_switches_held).
+    pub fn with_switches_held(&self, choice: usize, choices: usize) -> Option<Self> {
+        let mut rows = vec![0; self.groups];
+        self.row_groups().for_each(|&group| rows[group as usize] += 1);
+        // The last group has no parameter.
+        rows.pop();
+        let least = (rows.iter().sum::<usize>() / MOST_SWITCHES).max(FEWEST_SWITCHED);
+        let mut switches = (0..rows.len()).filter(|&group| rows[group] >= least).peekable();
+        switches.peek()?;
+        let mut held = self.clone();
+        for group in switches {
+            let passes = held.constants[group..].iter_mut().step_by(self.groups);
+            let mut possible: Vec<_> = passes.filter(|constant| constant.is_finite()).collect();
+            let last = possible.len().checked_sub(1)?;
+            possible.remove((choice * last + (choices - 1) / 2) / (choices - 1).max(1));
+            possible.into_iter().for_each(|constant| *constant = f64::NEG_INFINITY);
+        }
+        Some(held)
     }
 
     fn set(&self, pass: usize, values: &mut [f64]) {
@@ -116,7 +148,7 @@ impl Discrete {
     fn add_log_densities(&self, workspace: &mut Workspace, by_row: &mut Column, sums: &mut [f64]) {
         for (term, groups) in &self.terms {
             let by_row = by_row.sized(term.rows.div_ceil(LANES));
-            term.evaluate_rows(workspace, by_row);
+            term.evaluate_rows(&workspace.values, &mut workspace.buffers, by_row);
             add_by_group(by_row.as_flattened(), groups, sums);
         }
         for (term, groups) in &self.vectors {

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         for term in &density.vectors {
             sum += term.evaluate(workspace, with_gradient);
         }
-        if let Some(discrete) = &density.discrete {
+        if let Some(discrete) = density.discrete.as_ref().filter(|_| !density.sums_over_block) {
             sum += discrete.evaluate(workspace, with_gradient);
         }
         self.outer = sum + density.block.factorise(&mut self.block, workspace);
@@ -90,7 +90,13 @@ impl<'a> Evaluator<'a> {
     pub fn joint(&mut self, white: &[f64], slopes: Slopes) -> f64 {
         let block = &self.density.block;
         let log_prior = block.place(&mut self.block, white, &mut self.workspace);
-        finite_or_never(self.outer + log_prior + block.log_likelihood(&mut self.workspace, slopes))
+        let mut sum = self.outer + log_prior + block.log_likelihood(&mut self.workspace, slopes);
+        if let Some(discrete) =
+            self.density.discrete.as_ref().filter(|_| self.density.sums_over_block)
+        {
+            sum += discrete.evaluate(&mut self.workspace, !matches!(slopes, Slopes::None));
+        }
+        finite_or_never(sum)
     }
 
     /// The log density at the current η and `white`, whose parts it writes.

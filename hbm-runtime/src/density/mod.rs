@@ -12,6 +12,7 @@ mod gather;
 mod generated;
 mod input;
 mod interval;
+mod likelihood;
 mod operand;
 mod plain;
 mod pointwise;
@@ -26,6 +27,7 @@ pub(crate) use correlation::factor_slot;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use gather::Gather;
 pub(crate) use input::{Input, total};
+pub(crate) use likelihood::{Likelihood, Scratch};
 pub(crate) use operand::{Buffers, Operand, sized};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
 pub(crate) use term::Term;
@@ -42,7 +44,7 @@ use self::vector::VectorTerm;
 use crate::Rewrites;
 use crate::data::Dataset;
 use crate::field::FieldPrior;
-use crate::gaussian::{Block, gaussian_variables};
+use crate::gaussian::{Block, Partition, gaussian_variables};
 use crate::graph::{Graph, Law, Role, VariableId};
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,8 @@ pub(crate) struct Density {
     pub block: Block,
     pub conjugates: Vec<Conjugate>,
     discrete: Option<Discrete>,
+    /// Whether the sum over discrete values reads the block, whose approximation leaves it out.
+    pub sums_over_block: bool,
     generated: Generated,
     /// Each observation whose rows were merged, with the number left.
     pub merged: Vec<(VariableId, usize)>,
@@ -95,12 +99,23 @@ fn reads(graph: &Graph, id: VariableId) -> impl Iterator<Item = VariableId> {
     formulas.flat_map(|formula| graph.reads(formula)).map(|(read, _)| read)
 }
 
-/// The `marked` statements, and the parameters that they read.
-fn with_reads(graph: &Graph, marked: &[bool]) -> Vec<bool> {
-    let mut widened = marked.to_vec();
-    let statements = (0..marked.len()).filter(|&id| marked[id]);
-    statements.flat_map(|id| reads(graph, id)).for_each(|read| widened[read] = true);
-    widened
+/// The `handled` statements, and the parameters that they keep out of the block.
+///
+/// One that reads discrete values leaves a parameter in it if most of its rows read none, as those
+/// then whiten it. Counts say so little that they leave group effects in it too, non-centred.
+fn kept_from_block(dataset: &Dataset, handled: &[bool]) -> Vec<bool> {
+    let (graph, found, mut kept) = (dataset.graph(), dataset.enumeration(), handled.to_vec());
+    let is_effect = |id: VariableId| {
+        graph.variables[id].formulas().last().is_some_and(|scale| !graph.is_known(scale))
+    };
+    for id in
+        (0..handled.len()).filter(|&id| handled[id] && found.plain_rows(dataset, id).is_none())
+    {
+        let of_counts = found.statements.iter().any(|&(own, _)| own == id)
+            && graph.variables[id].scalar_law().is_some_and(|law| law.family.discrete);
+        reads(graph, id).for_each(|read| kept[read] |= !(of_counts && is_effect(read)));
+    }
+    kept
 }
 
 impl Density {
@@ -115,7 +130,7 @@ impl Density {
             Vec::new()
         };
         let gaussian = if rewrites.whiten {
-            gaussian_variables(dataset, with_reads(graph, &handled))
+            gaussian_variables(dataset, kept_from_block(dataset, &handled))
         } else {
             Vec::new()
         };
@@ -125,15 +140,24 @@ impl Density {
         let marginals = conjugates.iter_mut().flat_map(|found| std::mem::take(&mut found.marginal));
         let mut terms: Vec<Term> = marginals.map(merge).collect();
         let (mut vectors, mut merged, mut likelihood) = (Vec::new(), Vec::new(), Vec::new());
-        for id in (0..count).filter(|&id| !handled[id]) {
-            vectors.extend(VectorTerm::of(dataset, id));
-            terms.extend(FieldPrior::of(dataset, id).iter().flat_map(FieldPrior::terms));
-            let Some(whole) = Term::of(dataset, id).filter(|term| term.rows > 0) else { continue };
+        let reads_block = |id| reads(graph, id).any(|read| gaussian.contains(&read));
+        for (id, &is_handled) in handled.iter().enumerate() {
+            let whole = match dataset.enumeration().plain_rows(dataset, id) {
+                Some(rows) => Term::of(dataset, id).map(|term| term.pick(&rows)),
+                None if is_handled => continue,
+                None => {
+                    vectors.extend(VectorTerm::of(dataset, id));
+                    terms.extend(FieldPrior::of(dataset, id).iter().flat_map(FieldPrior::terms));
+                    Term::of(dataset, id)
+                }
+            };
+            let Some(whole) = whole.filter(|term| term.rows > 0) else { continue };
+
             // Continuous values seldom tie, and finding those that do costs a sort.
             let (rows, term) =
                 (whole.rows, if whole.family.discrete { merge(whole) } else { whole });
             merged.extend((term.rows < rows).then_some((id, term.rows)));
-            if reads(graph, id).any(|read| gaussian.contains(&read)) {
+            if reads_block(id) {
                 likelihood.push((id, term));
             } else {
                 terms.push(term);
@@ -141,7 +165,8 @@ impl Density {
         }
         let hyper = Hyper::of(dataset, (0..count).filter(|&id| enumerated[id] || !handled[id]));
         let mut block = Block::new(dataset, &gaussian, likelihood, slots);
-        block.exact &= rewrites.integrate || gaussian.is_empty();
+        let sums_over_block = (0..count).any(|id| enumerated[id] && reads_block(id));
+        block.exact &= (rewrites.integrate || gaussian.is_empty()) && !sums_over_block;
         let (level, width) = (Level::new(), dataset.width());
         let (discrete, generated) = (Discrete::of(dataset), Generated::new(dataset));
         Self {
@@ -154,6 +179,7 @@ impl Density {
             block,
             conjugates,
             discrete,
+            sums_over_block,
             generated,
             merged,
         }
@@ -162,6 +188,18 @@ impl Density {
     /// The discrete parameters, which are summed out.
     pub fn discrete_variables(&self) -> &[VariableId] {
         self.discrete.as_ref().map_or(&[], |discrete| &discrete.variables)
+    }
+
+    /// The block's likelihood in parts that can be moved separately.
+    pub fn partition(&self) -> Option<Partition> {
+        self.block.partition().filter(|_| !self.sums_over_block)
+    }
+
+    /// This density with each switch, a discrete value that many rows share, held at one of its
+    /// values: the `choice`th of `choices` that are spread over them. None if it has no switch.
+    pub fn with_switches_held(&self, choice: usize, choices: usize) -> Option<Self> {
+        let discrete = self.discrete.as_ref()?.with_switches_held(choice, choices)?;
+        Some(Self { discrete: Some(discrete), ..self.clone() })
     }
 
     /// The length of η.

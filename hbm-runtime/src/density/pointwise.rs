@@ -108,9 +108,21 @@ impl Pointwise {
 
     /// Fills in a draw's derived quantities.
     pub fn derive(&self, draw: &mut [f64]) {
+        Self::within(draw, |workspace| self.generated.derive(workspace));
+    }
+
+    /// The same, after drawing its missing observations afresh.
+    pub fn regenerate(&self, draw: &mut [f64], rng: &mut crate::Stream) {
+        Self::within(draw, |workspace| {
+            self.generated.predict(workspace, rng);
+            self.generated.derive(workspace);
+        });
+    }
+
+    fn within(draw: &mut [f64], change: impl FnOnce(&mut Workspace)) {
         let mut workspace = Workspace::new(fearless_simd::Level::new(), draw.len());
         workspace.values.copy_from_slice(draw);
-        self.generated.derive(&mut workspace);
+        change(&mut workspace);
         draw.copy_from_slice(&workspace.values);
     }
 }

@@ -1,7 +1,7 @@
 //! One distribution summed over rows: the unit that a log density is made of.
 
 use super::input::Input;
-use super::operand::{Operand, blocks, chunks_of};
+use super::operand::{Buffers, Operand, blocks, chunks_of};
 use super::workspace::Workspace;
 use crate::data::Dataset;
 use crate::distributions::family::{Block, MAX_ARITY, ROW_VALUES};
@@ -145,6 +145,15 @@ impl Term {
         Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
     }
 
+    /// Some rows of a term that has not been merged.
+    pub fn pick(&self, rows: &[u32]) -> Self {
+        Self::new(
+            self.family,
+            self.operands.iter().map(|operand| operand.pick(rows)).collect(),
+            rows.len(),
+        )
+    }
+
     /// Minus this term.
     pub fn negated(mut self) -> Self {
         self.weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = -*weight);
@@ -214,11 +223,15 @@ impl Term {
     }
 
     /// The log density, writing the part of each row's that varies to `by_row`.
-    pub fn evaluate_rows(&self, workspace: &mut Workspace, by_row: &mut [Chunk]) -> f64 {
-        let level = workspace.level();
+    pub fn evaluate_rows(
+        &self,
+        values: &[f64],
+        buffers: &mut [Buffers],
+        by_row: &mut [Chunk],
+    ) -> f64 {
+        let level = buffers[0].level;
         let of_block = |rows| {
-            let operands =
-                &load::<MANY>(&self.operands, &rows, &workspace.values, &mut workspace.buffers);
+            let operands = &load::<MANY>(&self.operands, &rows, values, buffers);
             let block =
                 Block { operands, weights: &self.weights[chunks_of(&rows)], wanted: ROW_VALUES };
             (self.family.block)(level, &block, &mut by_row[chunks_of(&rows)])
@@ -272,7 +285,7 @@ fn load<'a, const N: usize>(
     operands: &'a [Operand],
     rows: &std::ops::Range<usize>,
     values: &[f64],
-    buffers: &'a mut [super::operand::Buffers],
+    buffers: &'a mut [Buffers],
 ) -> [&'a [Chunk]; N] {
     let mut columns = [&[][..]; N];
     for ((column, operand), buffers) in columns.iter_mut().zip(operands).zip(buffers) {

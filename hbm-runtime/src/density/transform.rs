@@ -33,6 +33,11 @@ impl Transform {
         }
     }
 
+    /// The slots of a correlation matrix. Any other variable has none.
+    pub fn matrix_slots(&self) -> std::ops::Range<usize> {
+        if let Self::Correlation(map) = self { map.slots() } else { 0..0 }
+    }
+
     pub fn dimension(&self) -> usize {
         match self {
             Self::Interval(map) => map.slots.len(),

@@ -16,7 +16,7 @@ use crate::math::digamma;
 pub(crate) struct VectorTerm {
     kind: Kind,
     /// The value, and then the law's formulas.
-    operands: Vec<Operand>,
+    pub operands: Vec<Operand>,
     pub rows: usize,
     size: usize,
     /// The first slot of its correlation's Cholesky factor, if it has one.
@@ -54,6 +54,15 @@ impl VectorTerm {
         let operands = [value].into_iter().chain(law.formulas().into_iter().map(bind)).collect();
         let (rows, size) = (dataset.rows(variable.shape), dataset.vector_length(id));
         (rows > 0).then_some(Self { kind, operands, rows, size, factor })
+    }
+
+    /// Some of its vectors, by their rows.
+    pub fn pick(&self, rows: &[u32]) -> Self {
+        Self {
+            operands: self.operands.iter().map(|operand| operand.pick(rows)).collect(),
+            rows: rows.len(),
+            ..*self
+        }
     }
 
     /// The log density, adding its gradient to the workspace's if that is wanted.

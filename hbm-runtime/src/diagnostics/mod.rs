@@ -10,9 +10,10 @@ mod series;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use pareto::{HEAVY_TAIL, pareto_k};
+pub(crate) use pareto::{HEAVY_TAIL, LeftOut, leave_out, pareto_k, reliable_shape};
+pub(crate) use ranks::Sorted;
 
-use ranks::{NormalScores, Sorted};
+use ranks::NormalScores;
 use series::{Halves, mean, variance};
 
 /// The probabilities of the quantiles that are reported. Tail ESS is of the outer two.

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use crate::math::LN_SQRT_2PI;
 
 /// At least one finite value, in ascending order, each with the position that it came from.
-pub(super) struct Sorted(pub Vec<(f64, usize)>);
+pub(crate) struct Sorted(pub Vec<(f64, usize)>);
 
 impl Sorted {
     pub fn new(draws: &[f64]) -> Self {

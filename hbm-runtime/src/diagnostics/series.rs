@@ -93,7 +93,9 @@ pub(super) struct Series {
 
 impl Series {
     pub fn r_hat(&self) -> f64 {
-        (self.pooled / self.within).sqrt()
+        // Halves that are each constant leave only rounding within them.
+        let within = if self.within < 1e-20 * self.pooled { 0.0 } else { self.within };
+        (self.pooled / within).sqrt()
     }
 
     /// The sum, over all halves, of the products of values `lag` apart.

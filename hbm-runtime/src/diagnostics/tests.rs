@@ -28,6 +28,18 @@ fn stored_chains_match_arviz() {
 }
 
 #[test]
+fn stored_likelihoods_match_arviz() {
+    let cases = cases(include_str!("../../fixtures/likelihoods.txt"));
+    assert_eq!(cases.len(), 5);
+    for (name, expected, mut logs) in cases {
+        let LeftOut { elpd, fitted, k } = leave_out(&mut logs);
+        for (got, expected) in [elpd, fitted, k].into_iter().zip(expected) {
+            assert!((got - expected).abs() < 1e-8, "{name}: {got}, not {expected}");
+        }
+    }
+}
+
+#[test]
 fn stored_weights_match_arviz() {
     let cases = cases(include_str!("../../fixtures/weights.txt"));
     assert_eq!(cases.len(), 8);

@@ -65,6 +65,10 @@ impl Distribution<2> for Beta {
         }
     }
 
+    fn mean([a, b]: [f64; 2]) -> f64 {
+        a / (a + b)
+    }
+
     fn sample([a, b]: [f64; 2], rng: &mut Stream) -> f64 {
         Self::interior((ln_standard_gamma(a, rng) - ln_standard_gamma(b, rng)).inv_logit())
     }

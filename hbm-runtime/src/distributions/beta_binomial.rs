@@ -60,6 +60,10 @@ impl Distribution<3> for BetaBinomial {
         Partials { value, by_x: zero, by }
     }
 
+    fn mean([n, a, b]: [f64; 3]) -> f64 {
+        n * a / (a + b)
+    }
+
     fn sample([n, a, b]: [f64; 3], rng: &mut Stream) -> u64 {
         let share = Share::from_log_odds(ln_standard_gamma(a, rng) - ln_standard_gamma(b, rng));
         sample_binomial(n, [share.p, share.q], rng)

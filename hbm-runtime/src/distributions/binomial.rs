@@ -79,6 +79,10 @@ macro_rules! binomial {
                 Partials { value, by_x: zero, by: [zero, slope] }
             }
 
+            fn mean([n, e]: [f64; 2]) -> f64 {
+                n * Self::share(e).p
+            }
+
             fn sample([n, e]: [f64; 2], rng: &mut Stream) -> u64 {
                 let share = Self::share(e);
                 sample_binomial(n, [share.p, share.q], rng)

@@ -31,6 +31,11 @@ fn if_on<R: Real>(side: Side, position: R, k: usize, item: R, otherwise: R) -> R
 }
 
 /// A position, drawn in proportion to weights of which some are positive.
+fn mean_position(weights: &[f64]) -> f64 {
+    weights.iter().zip(0..).map(|(weight, k)| weight * f64::from(k)).sum::<f64>()
+        / weights.iter().sum::<f64>()
+}
+
 fn sample_position(weights: &[f64], rng: &mut Stream) -> u64 {
     let mut left = rng.random::<f64>() * weights.iter().sum::<f64>();
     let reached = weights.iter().position(|weight| {
@@ -63,6 +68,10 @@ impl<const FIRST: usize, const N: usize> Distribution<N> for Categorical<FIRST> 
             *slope = position.if_equal(x.constant(k as f64), by_own, zero) - by_total;
         }
         Partials { value: own.times_or_zero(by_total).ln(), by_x: zero, by }
+    }
+
+    fn mean(weights: [f64; N]) -> f64 {
+        FIRST as f64 + mean_position(&weights)
     }
 
     fn sample(weights: [f64; N], rng: &mut Stream) -> u64 {
@@ -125,6 +134,10 @@ impl<const FIRST: usize, const N: usize> Distribution<N> for CategoricalLogit<FI
             by_x: zero,
             by,
         }
+    }
+
+    fn mean(logs: [f64; N]) -> f64 {
+        FIRST as f64 + mean_position(&relative(logs).1)
     }
 
     fn sample(logs: [f64; N], rng: &mut Stream) -> u64 {
@@ -190,6 +203,10 @@ impl<const N: usize> Distribution<N> for OrderedLogistic {
         }
         let value = lower.if_less(upper, value, x.constant(f64::NEG_INFINITY));
         Partials { value: if_ascending(cuts, value), by_x: zero, by }
+    }
+
+    fn mean(arguments: [f64; N]) -> f64 {
+        1.0 + arguments[1..].iter().map(|cut| (arguments[0] - cut).inv_logit()).sum::<f64>()
     }
 
     fn sample(arguments: [f64; N], rng: &mut Stream) -> u64 {

@@ -34,6 +34,7 @@ located! {
         Dual { value, slope: side.mirror((-ln_1p_square(size) - LN_PI - value).exp()) }
     },
     sample: |rng| (PI * (rng.sample::<f64, _>(Open01) - 0.5)).tan(),
+    mean: f64::NAN,
     decay: -1.0
 }
 
@@ -53,6 +54,10 @@ impl Distribution<1> for HalfCauchy {
     fn partials<R: Real>(x: R, [scale]: [R; 1], shared: Shared<R>, _: u32) -> Partials<R, 1> {
         let whole = Cauchy::partials(x, [x.constant(0.0), scale], shared, 0b110);
         Partials { value: whole.value + LN_2, by_x: whole.by_x, by: [whole.by[1]] }
+    }
+
+    fn mean(_: [f64; 1]) -> f64 {
+        f64::INFINITY
     }
 
     fn sample([scale]: [f64; 1], rng: &mut Stream) -> f64 {

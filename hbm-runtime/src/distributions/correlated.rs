@@ -1,6 +1,5 @@
 //! Correlation matrices, and the Normal and Student-t vectors that they correlate.
 
-use std::array::from_fn;
 use std::f64::consts::LN_2;
 
 use super::checked::outside_domain;
@@ -27,22 +26,34 @@ impl Lkj {
 
     /// One correlation matrix.
     pub fn sample<const K: usize>(shape: f64, rng: &mut Stream) -> Result<[[f64; K]; K], Error> {
+        let mut matrix = [[0.0; K]; K];
+        Self::sample_into(shape, matrix.as_flattened_mut(), rng).map(|()| matrix)
+    }
+
+    pub(crate) fn sample_into(
+        shape: f64,
+        matrix: &mut [f64],
+        rng: &mut Stream,
+    ) -> Result<(), Error> {
         if !Domain::Positive.contains(shape) {
             let reason = outside_domain("shape", Domain::Positive, shape);
             return Err(Error::Draw { distribution: "Lkj", reason });
         }
-        let mut lower = [[0.0; K]; K];
-        for (row, entries) in lower.iter_mut().enumerate() {
+        let (size, mut lower) = (matrix.len().isqrt(), vec![0.0; matrix.len()]);
+        for (row, entries) in lower.chunks_exact_mut(size).enumerate() {
             let mut remaining = 1.0f64;
             for (column, entry) in entries[..row].iter_mut().enumerate() {
-                let share = draw::<Beta, 2>([Self::partial_shape(K, column, shape); 2], rng)?;
+                let share = draw::<Beta, 2>([Self::partial_shape(size, column, shape); 2], rng)?;
                 *entry = (2.0 * share - 1.0) * remaining.sqrt();
                 remaining *= 4.0 * share * (1.0 - share);
             }
             entries[row] = remaining.sqrt();
         }
-        let product = |i: usize, j: usize| (0..K).map(|k| lower[i][k] * lower[j][k]).sum();
-        Ok(from_fn(|i| from_fn(|j| if i == j { 1.0 } else { product(i, j) })))
+        let row = |i: usize| &lower[i * size..][..size];
+        for (at, entry) in matrix.iter_mut().enumerate() {
+            *entry = if at / size == at % size { 1.0 } else { dot(row(at / size), row(at % size)) };
+        }
+        Ok(())
     }
 
     /// The partial correlations in `column` are independent, each a Beta(a, a) on (−1, 1) of this a.
@@ -88,8 +99,8 @@ impl MvNormal {
         correlation: &[[f64; K]; K],
         rng: &mut Stream,
     ) -> Result<[f64; K], Error> {
-        let spread = sample_spread("MvNormal", mean, sd, correlation, rng)?;
-        Ok(from_fn(|k| mean[k] + spread[k]))
+        let mut x = [0.0; K];
+        sample_elliptical(None, [mean, sd], correlation.as_flattened(), &mut x, rng).map(|()| x)
     }
 
     /// Takes the correlation's Cholesky factor, and leaves the independent innovations in `noise`.
@@ -131,13 +142,9 @@ impl MvStudentT {
         correlation: &[[f64; K]; K],
         rng: &mut Stream,
     ) -> Result<[f64; K], Error> {
-        if !Domain::Positive.contains(df) {
-            let reason = outside_domain("df", Domain::Positive, df);
-            return Err(Error::Draw { distribution: "MvStudentT", reason });
-        }
-        let spread = sample_spread("MvStudentT", location, scale, correlation, rng)?;
-        let stretch = (0.5 * ((df / 2.0).ln() - ln_standard_gamma(df / 2.0, rng))).exp();
-        Ok(from_fn(|k| (location[k] + spread[k] * stretch).clamp(f64::MIN, f64::MAX)))
+        let mut x = [0.0; K];
+        sample_elliptical(Some(df), [location, scale], correlation.as_flattened(), &mut x, rng)
+            .map(|()| x)
     }
 
     /// Takes the correlation's Cholesky factor, and leaves the uncorrelated innovations in `noise`.
@@ -172,22 +179,32 @@ fn whiten(x: &[f64], mean: &[f64], sd: &[f64], lower: &[f64], noise: &mut [f64])
     -(0..size).map(|k| (sd[k] * lower[k * size + k]).ln() + LN_SQRT_2PI).sum::<f64>()
 }
 
-/// A Normal vector about 0, or why `distribution` has none.
-fn sample_spread<const K: usize>(
-    distribution: &'static str,
-    location: &[f64; K],
-    scale: &[f64; K],
-    correlation: &[[f64; K]; K],
+/// Draws a Student-t vector into `x`, or a Normal one if it has no `df`.
+pub(crate) fn sample_elliptical(
+    df: Option<f64>,
+    [location, scale]: [&[f64]; 2],
+    correlation: &[f64],
+    x: &mut [f64],
     rng: &mut Stream,
-) -> Result<[f64; K], Error> {
+) -> Result<(), Error> {
+    let (size, distribution) = (x.len(), if df.is_some() { "MvStudentT" } else { "MvNormal" });
     let invalid = |reason: &str| Error::Draw { distribution, reason: reason.into() };
-    let lower = factor(correlation.as_flattened(), K)
+    if let Some(df) = df.filter(|&df| !Domain::Positive.contains(df)) {
+        return Err(invalid(&outside_domain("df", Domain::Positive, df)));
+    }
+    let lower = factor(correlation, size)
         .ok_or_else(|| invalid("its last argument is not a correlation matrix"))?;
-    if !(0..K).all(|k| location[k].is_finite() && Domain::Positive.contains(scale[k])) {
+    if !(0..size).all(|k| location[k].is_finite() && Domain::Positive.contains(scale[k])) {
         return Err(invalid("its locations must be finite, and its scales positive"));
     }
-    let noise: [f64; K] = from_fn(|_| Normal::sample([0.0, 1.0], rng));
-    Ok(from_fn(|i| scale[i] * dot(&lower[i * K..][..=i], &noise)))
+    x.fill_with(|| Normal::sample([0.0, 1.0], rng));
+    let stretch =
+        df.map_or(1.0, |df| (0.5 * ((df / 2.0).ln() - ln_standard_gamma(df / 2.0, rng))).exp());
+    for i in (0..size).rev() {
+        let spread = scale[i] * dot(&lower[i * size..][..=i], x);
+        x[i] = (location[i] + spread * stretch).clamp(f64::MIN, f64::MAX);
+    }
+    Ok(())
 }
 
 /// The Cholesky factor of `correlation`, if that is a correlation matrix.

@@ -78,6 +78,11 @@ pub trait Distribution<const N: usize>: Sized + 'static {
     /// One draw, for arguments in their domains.
     fn sample(arguments: [f64; N], rng: &mut Stream) -> Self::Value;
 
+    /// Its mean, which predictions report as the expected value. NaN if it has none, or states none.
+    fn mean(_arguments: [f64; N]) -> f64 {
+        f64::NAN
+    }
+
     /// How the density of a positive variable behaves at 0 and at infinity, if that is known.
     fn tails(_arguments: [f64; N]) -> Option<Tails> {
         None

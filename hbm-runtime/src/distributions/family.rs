@@ -36,6 +36,7 @@ pub struct Functions {
     pub(crate) domains: &'static [Domain],
     pub(crate) arguments: &'static [&'static str],
     pub(crate) tails: fn(&[f64]) -> Option<Tails>,
+    pub(crate) mean: fn(&[f64]) -> f64,
     /// See [`super::log_density`].
     pub(crate) log_density: fn(f64, &[f64]) -> f64,
     /// See [`super::draw`].
@@ -134,6 +135,7 @@ impl Functions {
             domains: &D::DOMAINS,
             arguments: &D::ARGUMENTS,
             tails: |arguments| D::tails(from_fn(|k| arguments[k])),
+            mean: |arguments| D::mean(from_fn(|k| arguments[k])),
             log_density: |x, arguments| {
                 super::log_density::<D, N>(Value::from_f64(x), from_fn(|k| arguments[k]))
             },

@@ -62,6 +62,10 @@ impl Distribution<2> for Gamma {
         }
     }
 
+    fn mean([shape, rate]: [f64; 2]) -> f64 {
+        shape / rate
+    }
+
     fn sample([shape, rate]: [f64; 2], rng: &mut Stream) -> f64 {
         (ln_standard_gamma(shape, rng) - rate.ln()).exp().max(f64::MIN_POSITIVE)
     }
@@ -112,6 +116,10 @@ impl Distribution<2> for InverseGamma {
             by_x: (excess - 1.0) / x,
             by: [peak_slope + from_mean.ln_ratio, -excess / scale],
         }
+    }
+
+    fn mean([shape, scale]: [f64; 2]) -> f64 {
+        scale / (shape - 1.0).max(0.0)
     }
 
     fn sample(arguments: [f64; 2], rng: &mut Stream) -> f64 {

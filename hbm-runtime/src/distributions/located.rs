@@ -21,6 +21,7 @@ macro_rules! located {
         density: |$z:ident| $density:expr,
         tail: |$side:ident| $tail:expr,
         sample: |$rng:ident| $sample:expr,
+        mean: $mean:expr,
         decay: $decay:expr
     ) => {
         $(#[$docs])*
@@ -39,6 +40,10 @@ macro_rules! located {
             fn partials<R: Real>(x: R, [location, scale]: [R; 2], _: Shared<R>, _: u32) -> Partials<R, 2> {
                 let $z = Dual::variable((x - location) / scale);
                 Partials::located($z.value, scale, $density)
+            }
+
+            fn mean([location, scale]: [f64; 2]) -> f64 {
+                location + scale * $mean
             }
 
             fn sample([location, scale]: [f64; 2], $rng: &mut Stream) -> f64 {
@@ -72,6 +77,7 @@ located! {
         z.if_less(z.constant(0.0), z - LN_2, ((-z).exp() * -0.5).ln_1p())
     },
     sample: |rng| (rng.sample::<f64, _>(Exp1) * if rng.random() { 1.0 } else { -1.0 }),
+    mean: 0.0,
     decay: f64::NEG_INFINITY
 }
 
@@ -81,6 +87,7 @@ located! {
     density: |z| -z.abs() - (-z.abs()).exp().ln_1p() * 2.0,
     tail: |side| -(-side.mirror(z)).softplus(),
     sample: |rng| rng.sample::<f64, _>(Open01).logit(),
+    mean: 0.0,
     decay: f64::NEG_INFINITY
 }
 
@@ -94,5 +101,6 @@ located! {
         Dual { value, slope: -slope }
     },
     sample: |rng| -(-rng.sample::<f64, _>(Open01).ln()).ln(),
+    mean: std::f64::consts::EULER_GAMMA,
     decay: f64::NEG_INFINITY
 }

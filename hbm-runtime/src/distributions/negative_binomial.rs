@@ -107,6 +107,10 @@ impl Distribution<2> for NegBinomial {
         }
     }
 
+    fn mean([mean, _]: [f64; 2]) -> f64 {
+        mean
+    }
+
     fn sample([mean, shape]: [f64; 2], rng: &mut Stream) -> u64 {
         NegBinomialLog::sample([1.0, mean.ln(), shape], rng)
     }
@@ -201,6 +205,10 @@ impl Distribution<3> for NegBinomialLog {
         }
     }
 
+    fn mean([exposure, log_rate, _]: [f64; 3]) -> f64 {
+        exposure.times_or_zero(log_rate.exp())
+    }
+
     fn sample([exposure, log_rate, shape]: [f64; 3], rng: &mut Stream) -> u64 {
         let log_mean = exposure.ln() + log_rate + (ln_standard_gamma(shape, rng) - shape.ln());
         Poisson::sample([log_mean.exp()], rng)
@@ -238,6 +246,10 @@ impl Distribution<1> for Geometric {
             by_x: x.constant(0.0),
             by: [by_p],
         }
+    }
+
+    fn mean([p]: [f64; 1]) -> f64 {
+        (1.0 - p) / p
     }
 
     fn sample([p]: [f64; 1], rng: &mut Stream) -> u64 {

@@ -39,6 +39,10 @@ impl Distribution<2> for Normal {
         Partials { value, by_x: -z * inverse, by: [z * inverse, (z * z - 1.0) * inverse] }
     }
 
+    fn mean([mean, _]: [f64; 2]) -> f64 {
+        mean
+    }
+
     fn sample([mean, sd]: [f64; 2], rng: &mut Stream) -> f64 {
         mean + sd * rng.sample::<f64, _>(StandardNormal)
     }
@@ -80,6 +84,10 @@ impl Distribution<1> for HalfNormal {
     fn partials<R: Real>(x: R, [sd]: [R; 1], shared: Shared<R>, wanted: u32) -> Partials<R, 1> {
         let whole = Normal::partials(x, [x.constant(0.0), sd], shared, wanted << 1);
         Partials { value: whole.value + LN_2, by_x: whole.by_x, by: [whole.by[1]] }
+    }
+
+    fn mean([sd]: [f64; 1]) -> f64 {
+        sd * std::f64::consts::FRAC_2_PI.sqrt()
     }
 
     fn sample([sd]: [f64; 1], rng: &mut Stream) -> f64 {
@@ -128,6 +136,10 @@ impl Distribution<2> for LogNormal {
         let normal = Normal::partials(log, arguments, shared, wanted);
         let value = x.if_equal(x.constant(0.0), log, normal.value - log);
         Partials { value, by_x: (normal.by_x - 1.0) / x, by: normal.by }
+    }
+
+    fn mean([mean, sd]: [f64; 2]) -> f64 {
+        (mean + 0.5 * sd * sd).exp()
     }
 
     fn sample(arguments: [f64; 2], rng: &mut Stream) -> f64 {

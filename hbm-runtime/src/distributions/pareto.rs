@@ -22,6 +22,10 @@ impl Distribution<2> for Pareto {
         shape.ln_over(minimum) - (shape + 1.0) * x.ln_over(minimum)
     }
 
+    fn mean([minimum, shape]: [f64; 2]) -> f64 {
+        minimum * shape / (shape - 1.0).max(0.0)
+    }
+
     fn sample([minimum, shape]: [f64; 2], rng: &mut Stream) -> f64 {
         minimum * Exponential::sample([shape], rng).exp()
     }

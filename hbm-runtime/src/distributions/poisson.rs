@@ -35,6 +35,10 @@ impl Distribution<1> for Poisson {
         Partials { value, by_x: x.constant(0.0), by: [x.times_or_zero(mean.recip()) - 1.0] }
     }
 
+    fn mean([mean]: [f64; 1]) -> f64 {
+        mean
+    }
+
     fn sample([mean]: [f64; 1], rng: &mut Stream) -> u64 {
         // rand_distr refuses a mean of 0, and one whose draws would not fit a u64.
         rand_distr::Poisson::new(mean).map_or(mean, |poisson| rng.sample(poisson)) as u64
@@ -83,6 +87,10 @@ impl Distribution<2> for PoissonLog {
     ) -> Partials<R, 2> {
         let (mean, zero) = (exposure.times_or_zero(log_rate.exp()), x.constant(0.0));
         Partials { value: x * log_rate - mean, by_x: zero, by: [zero, x - mean] }
+    }
+
+    fn mean([exposure, log_rate]: [f64; 2]) -> f64 {
+        exposure.times_or_zero(log_rate.exp())
     }
 
     fn sample([exposure, log_rate]: [f64; 2], rng: &mut Stream) -> u64 {

@@ -28,15 +28,27 @@ impl Dirichlet {
         concentration: &[f64; K],
         rng: &mut Stream,
     ) -> Result<[f64; K], Error> {
+        let mut x = [0.0; K];
+        Self::sample_into(concentration, &mut x, rng).map(|()| x)
+    }
+
+    pub(crate) fn sample_into(
+        concentration: &[f64],
+        x: &mut [f64],
+        rng: &mut Stream,
+    ) -> Result<(), Error> {
         if let Some(&invalid) = concentration.iter().find(|&&a| !Domain::Positive.contains(a)) {
             let reason = outside_domain("concentration", Domain::Positive, invalid);
             return Err(Error::Draw { distribution: "Dirichlet", reason });
         }
-        let logs = concentration.map(|shape| ln_standard_gamma(shape, rng));
-        let greatest = logs.into_iter().fold(f64::NEG_INFINITY, f64::max);
-        let weights = logs.map(|log| (log - greatest).exp());
-        let total: f64 = weights.iter().sum();
-        Ok(weights.map(|weight| (weight / total).max(f64::MIN_POSITIVE)))
+        x.iter_mut()
+            .zip(concentration)
+            .for_each(|(log, &shape)| *log = ln_standard_gamma(shape, rng));
+        let greatest = x.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        x.iter_mut().for_each(|log| *log = (*log - greatest).exp());
+        let total: f64 = x.iter().sum();
+        x.iter_mut().for_each(|weight| *weight = (*weight / total).max(f64::MIN_POSITIVE));
+        Ok(())
     }
 
     pub(crate) fn log_density_of(x: &[f64], concentration: &[f64]) -> f64 {
@@ -73,6 +85,16 @@ impl Multinomial {
         probability: &[f64; K],
         rng: &mut Stream,
     ) -> Result<[u64; K], Error> {
+        let mut x = [0.0; K];
+        Self::sample_into(trials, probability, &mut x, rng).map(|()| x.map(|count| count as u64))
+    }
+
+    pub(crate) fn sample_into(
+        trials: f64,
+        probability: &[f64],
+        counts: &mut [f64],
+        rng: &mut Stream,
+    ) -> Result<(), Error> {
         let invalid = |reason| Err(Error::Draw { distribution: "Multinomial", reason });
         if !Domain::Count.contains(trials) {
             return invalid(outside_domain("number of trials", Domain::Count, trials));
@@ -82,13 +104,14 @@ impl Multinomial {
                 "its probabilities must be 0 or more and sum to 1, but are {probability:?}"
             ));
         }
-        let (mut counts, mut left) = ([0; K], trials);
+        let mut left = trials;
+        counts.fill(0.0);
         for (k, &own) in probability.iter().enumerate().filter(|&(_, &own)| own > 0.0) {
             let later: f64 = probability[k + 1..].iter().sum();
-            counts[k] = sample_binomial(left, [own, later].map(|p| p / (own + later)), rng);
-            left -= counts[k] as f64;
+            counts[k] = sample_binomial(left, [own, later].map(|p| p / (own + later)), rng) as f64;
+            left -= counts[k];
         }
-        Ok(counts)
+        Ok(())
     }
 
     pub(crate) fn log_density_of(x: &[f64], trials: f64, probability: &[f64]) -> f64 {

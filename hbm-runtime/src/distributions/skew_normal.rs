@@ -36,6 +36,10 @@ impl Distribution<3> for SkewNormal {
         Partials { value, by_x, by: [by[0], by[1], tilt.slope * z] }
     }
 
+    fn mean([location, scale, slant]: [f64; 3]) -> f64 {
+        location + scale * std::f64::consts::FRAC_2_PI.sqrt() * slant / slant.hypot(1.0)
+    }
+
     fn sample([location, scale, slant]: [f64; 3], rng: &mut Stream) -> f64 {
         let [folded, whole] = [(); 2].map(|()| Normal::sample([0.0, 1.0], rng));
         location + scale * (slant * folded.abs() + whole) / slant.hypot(1.0)

@@ -73,6 +73,10 @@ impl Distribution<3> for StudentT {
         partials
     }
 
+    fn mean([df, location, _]: [f64; 3]) -> f64 {
+        if df > 1.0 { location } else { f64::NAN }
+    }
+
     fn sample([df, location, scale]: [f64; 3], rng: &mut Stream) -> f64 {
         let ln_precision = ln_standard_gamma(df / 2.0, rng) - (df / 2.0).ln();
         Normal::sample([location, scale * (-0.5 * ln_precision).exp()], rng)
@@ -127,6 +131,10 @@ impl Distribution<3> for KnownDfStudentT {
         partials
     }
 
+    fn mean(arguments: [f64; 3]) -> f64 {
+        StudentT::mean(arguments)
+    }
+
     fn sample(arguments: [f64; 3], rng: &mut Stream) -> f64 {
         StudentT::sample(arguments, rng)
     }
@@ -159,6 +167,10 @@ impl Distribution<2> for HalfStudentT {
         let whole =
             StudentT::partials(x, [df, x.constant(0.0), scale], shared, wanted & 1 | 0b1100);
         Partials { value: whole.value + LN_2, by_x: whole.by_x, by: [whole.by[0], whole.by[2]] }
+    }
+
+    fn mean([df, scale]: [f64; 2]) -> f64 {
+        scale * Self::log_density(0.0, [df, 1.0]).exp() * df / (df - 1.0).max(0.0)
     }
 
     fn sample([df, scale]: [f64; 2], rng: &mut Stream) -> f64 {

@@ -24,6 +24,10 @@ impl Distribution<2> for Uniform {
         lower.if_less(upper, -(upper - lower).ln(), x.constant(f64::NEG_INFINITY))
     }
 
+    fn mean([lower, upper]: [f64; 2]) -> f64 {
+        lower.midpoint(upper)
+    }
+
     fn sample([lower, upper]: [f64; 2], rng: &mut Stream) -> f64 {
         (lower + (upper - lower) * rng.sample::<f64, _>(Open01)).min(upper)
     }

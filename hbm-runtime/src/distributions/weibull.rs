@@ -42,6 +42,10 @@ impl Distribution<2> for Weibull {
         }
     }
 
+    fn mean([shape, scale]: [f64; 2]) -> f64 {
+        scale * Real::ln_gamma(1.0 + 1.0 / shape).exp()
+    }
+
     fn sample([shape, scale]: [f64; 2], rng: &mut Stream) -> f64 {
         (scale * rng.sample::<f64, _>(Exp1).powf(shape.recip())).max(f64::MIN_POSITIVE)
     }
@@ -88,6 +92,10 @@ impl Distribution<1> for Exponential {
         _: u32,
     ) -> Partials<R, 1> {
         Partials { value: log - rate * x, by_x: -rate, by: [mean - x] }
+    }
+
+    fn mean([rate]: [f64; 1]) -> f64 {
+        1.0 / rate
     }
 
     fn sample([rate]: [f64; 1], rng: &mut Stream) -> f64 {

@@ -154,18 +154,32 @@ impl Lattice {
             return Err(Error::Draw { distribution: self.name, reason });
         }
         if self.autoregressive {
-            let mut last = 0.0;
-            let step = |member| {
-                last = draw::<Autoregression, 4>(
-                    [f64::from(member == 0), correlation, last, sd],
-                    rng,
-                )?;
-                Ok(last)
-            };
-            return (0..self.size).map(step).collect();
+            let mut values = Vec::new();
+            return self.extend(&mut values, self.size, [sd, correlation], rng).map(|()| values);
         }
         let noise = (0..self.size).map(|_| draw::<Normal, 2>([0.0, sd], rng));
         Ok(self.colour(noise.collect::<Result<_, _>>()?))
+    }
+
+    /// Steps a series on until it has `length` members.
+    pub(crate) fn extend(
+        &self,
+        values: &mut Vec<f64>,
+        length: usize,
+        [sd, correlation]: [f64; 2],
+        rng: &mut Stream,
+    ) -> Result<(), Error> {
+        while values.len() < length {
+            let last = values.last().copied().unwrap_or(0.0);
+            values.push(match self.autoregressive {
+                true => draw::<Autoregression, 4>(
+                    [f64::from(values.is_empty()), correlation, last, sd],
+                    rng,
+                )?,
+                false => draw::<Normal, 2>([last, sd], rng)?,
+            });
+        }
+        Ok(())
     }
 
     fn colour(&self, mut noise: Vec<f64>) -> Vec<f64> {

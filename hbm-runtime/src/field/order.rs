@@ -2,7 +2,7 @@
 
 use crate::data::Dataset;
 use crate::graph::{Field, Law, PlateId, PlateKind, Role};
-use crate::{DataError, DataErrorKind};
+use crate::{DataError, DataErrorKind, Label};
 
 pub(crate) fn check_series(dataset: &Dataset) -> Result<(), DataError> {
     let graph = dataset.graph();
@@ -35,13 +35,10 @@ fn uneven_times(dataset: &Dataset, plate: PlateId) -> Option<String> {
         .map(|member| dataset.label(plate, member).to_string())
         .collect();
     let layout = |label: &str| label.replace(|c: char| c.is_ascii_digit(), "0");
-    if layout(&labels[0]).starts_with("0000-")
-        && labels.iter().all(|label| layout(label) == layout(&labels[0]))
-    {
+    if is_date(&labels[0]) && labels.iter().all(|label| layout(label) == layout(&labels[0])) {
         return None;
     }
-    let text = labels[0].trim_start_matches('-').trim_end_matches(|c: char| c.is_ascii_digit());
-    let number = |label: &String| label.strip_prefix(text)?.parse::<i64>().ok().map(i128::from);
+    let number = |label: &String| time(&labels[0], label);
     let Some(times) = labels.iter().map(number).collect::<Option<Vec<_>>>() else {
         let label = labels.iter().find(|label| number(label).is_none())?;
         return Some(format!("the label `{label}` does not show its place in time"));
@@ -53,4 +50,24 @@ fn uneven_times(dataset: &Dataset, plate: PlateId) -> Option<String> {
         labels[at],
         labels[at + 1]
     ))
+}
+
+/// The number in a label that has the same text as the `first`.
+fn time(first: &str, label: &str) -> Option<i128> {
+    let text = first.trim_start_matches('-').trim_end_matches(|c: char| c.is_ascii_digit());
+    label.strip_prefix(text)?.parse::<i64>().ok().map(i128::from)
+}
+
+/// How many of a plate's steps after its first member a label is. Dates do not show that.
+pub(crate) fn steps_from_start(dataset: &Dataset, plate: PlateId, label: &Label) -> Option<usize> {
+    let first = dataset.label(plate, 0).to_string();
+    let since = |label: &Label| Some(time(&first, &label.to_string())? - time(&first, &first)?);
+    let step = if dataset.rows(&[plate]) > 1 { since(&dataset.label(plate, 1))? } else { 1 };
+    let distance =
+        since(label).filter(|distance| step > 0 && distance % step == 0 && !is_date(&first))?;
+    usize::try_from(distance / step).ok()
+}
+
+fn is_date(label: &str) -> bool {
+    label.replace(|c: char| c.is_ascii_digit(), "0").starts_with("0000-")
 }

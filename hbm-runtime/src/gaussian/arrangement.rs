@@ -1,6 +1,8 @@
 //! Decides which of the block's plates are eliminated group by group, and which share the dense
 //! border. The largest is a leaf, and the others join the border as far as that is affordable.
 
+use std::collections::BTreeSet;
+
 use super::expansion::Expansion;
 use super::membership::Member;
 use crate::data::Dataset;
@@ -40,6 +42,8 @@ pub(super) struct Design<'a> {
     /// The operands that read it, each with its number of rows.
     pub predictors: Vec<(&'a Operand, usize)>,
     pub expansion: Expansion,
+    /// The slots outside it that its predictors are compared with.
+    pub cutpoints: BTreeSet<usize>,
     /// By slot.
     pub in_block: &'a [bool],
     pub linear: bool,
@@ -56,7 +60,19 @@ pub(super) struct Arrangement<'a> {
 impl<'a> Arrangement<'a> {
     pub fn new(dataset: &Dataset, members: &'a [Member], design: &Design<'_>) -> Self {
         let (border, mut plates) = by_plate(dataset, members);
-        let mut this = Self { leaves: Vec::new(), border, givens: design.givens(), complete: true };
+        let mut givens = design.givens();
+        // The rows that read a discrete value are not the block's.
+        let discrete = &dataset.enumeration().variables;
+        givens.retain(|slot| !discrete.iter().any(|&id| dataset.slots(id).contains(slot)));
+        if givens.len() + design.cutpoints.len() <= MOST_GIVENS {
+            givens = givens
+                .into_iter()
+                .chain(design.cutpoints.iter().copied())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
+        }
+        let mut this = Self { leaves: Vec::new(), border, givens, complete: true };
         while let Some(largest) = plates.pop() {
             this.complete = design.is_separable(&[&largest]);
             if this.complete || !this.can_share(&largest, design) {

@@ -6,12 +6,13 @@ use super::arrangement::{Arrangement, Design};
 use super::expansion::Expansion;
 use super::layout::Layout;
 use super::membership::{Kind, Member, location, nonlinear_reads};
+use super::survey::cutpoints;
 use super::{Block, Predictor};
 use crate::data::Dataset;
 use crate::density::{Buffers, Operand, Term, total};
 use crate::distributions::{
-    BinomialCloglog, BinomialLogit, BinomialProbit, Cauchy, Gumbel, Laplace, LogNormal, Logistic,
-    NegBinomialLog, Normal, PoissonLog, StudentT,
+    BinomialCloglog, BinomialLogit, BinomialProbit, Cauchy, Form, Gumbel, Laplace, LogNormal,
+    Logistic, NegBinomialLog, Normal, OrderedLogistic, PoissonLog, StudentT,
 };
 use crate::graph::{Graph, VariableId};
 use crate::math::LN_SQRT_2PI;
@@ -59,6 +60,11 @@ impl Block {
         let design = Design {
             predictors: predictors.iter().map(rows_of).collect(),
             expansion: Expansion::new(&members, &vec![1.0; slots], &mut Buffers::new(Level::new())),
+            cutpoints: (likelihood.iter())
+                .flat_map(|term| (0..term.rows).flat_map(|row| cutpoints(term, row)))
+                .map(|(slot, _)| slot)
+                .filter(|&slot| !in_block[slot])
+                .collect(),
             in_block: &in_block,
             linear: predictors.iter().all(|predictor| predictor.affine),
         };
@@ -146,7 +152,10 @@ impl Block {
         let is_concave = |(term, &reading): (&Term, &u32)| match term.family {
             family if family.is::<Normal>() || family.is::<LogNormal>() => reading == 1,
             family
-                if family.is::<Laplace>() || family.is::<Logistic>() || family.is::<Gumbel>() =>
+                if family.is::<Laplace>()
+                    || family.is::<Logistic>()
+                    || family.is::<Gumbel>()
+                    || family.is::<OrderedLogistic>() =>
             {
                 reading == 1
             }
@@ -159,6 +168,11 @@ impl Block {
             }
         };
         self.is_linear() && self.likelihood.iter().zip(&self.reading).all(is_concave)
+    }
+
+    /// Whether some rows' likelihood is a mixture.
+    pub fn has_mixture(&self) -> bool {
+        self.likelihood.iter().any(|term| matches!(term.family.form(), Form::Mixture(..)))
     }
 
     /// Whether a scale of the block's prior is unknown.

@@ -1,13 +1,17 @@
 //! From the block's variables back to z.
 
+use fearless_simd::dispatch;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::arithmetic::Wide;
 use super::layout::Place;
+use super::leaf::Stride;
 use super::membership::{Kind, Member};
 use super::{Block, Factorisation};
 use crate::Stream;
 use crate::density::Workspace;
+use crate::math::lanes::LANES;
 
 impl Block {
     /// The workspace's values, with innovations in the block's slots.
@@ -52,6 +56,44 @@ impl Block {
             }
         }
         white
+    }
+
+    /// The leaves of an exact block that have only slots that pass `test`, and how many they have.
+    pub fn exact_leaves(&self, test: impl Fn(usize) -> bool) -> (Vec<usize>, usize) {
+        let leaves = &self.layout.arrow.leaves;
+        let passes = |&k: &usize| {
+            let mut slots = leaves[k]
+                .slots
+                .iter()
+                .flat_map(|own| (own.first..).step_by(own.step).take(leaves[k].groups));
+            self.exact && leaves[k].web.is_none() && slots.all(&test)
+        };
+        let found: Vec<usize> = (0..leaves.len()).filter(passes).collect();
+        let slots = found.iter().map(|&k| leaves[k].dimension()).sum();
+        (found, slots)
+    }
+
+    /// Calls `visit` with a slot of each group of those leaves, and the log of its prior over its
+    /// posterior given all else, at the workspace's values.
+    pub fn visit_prior_over_posterior(
+        &self,
+        leaves: &[usize],
+        state: &mut Factorisation,
+        workspace: &mut Workspace,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let innovations = self.innovations(workspace);
+        self.layout.arrow.whiten(workspace.level(), state, &innovations, &mut || 0.0);
+        for &k in leaves {
+            let (leaf, layer) = (&self.layout.arrow.leaves[k], &state.leaves[k]);
+            let Stride { first, step } = leaf.slots[0];
+            dispatch!(workspace.level(), simd => for unit in 0..leaf.form.units {
+                let log_ratios = layer.log_prior_over_approximation(Wide(simd), &leaf.form, unit);
+                for (group, log_ratio) in (unit * LANES..leaf.groups).zip(log_ratios) {
+                    visit(first + group * step, log_ratio);
+                }
+            });
+        }
     }
 
     /// Where a slot of the block is in z.

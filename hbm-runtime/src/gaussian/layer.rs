@@ -215,6 +215,26 @@ impl<T: Copy + Default, V: Clone + DerefMut<Target = [T]>> Layer<V> {
         }
     }
 
+    /// The log of one unit's standard Normal prior over its approximate posterior, after `whiten`.
+    #[inline(always)]
+    pub fn log_prior_over_approximation<A: Arithmetic<Entry = T>>(
+        &self,
+        a: A,
+        form: &Form,
+        unit: usize,
+    ) -> T {
+        let (d, mut sum) = (form.dims(), T::default());
+        for at in unit * d..(unit + 1) * d {
+            let (z, v) = (self.white[at], self.standard[at]);
+            let squares = a.mul_add(z, z, a.neg(a.mul(v, v)));
+            sum = a.add(
+                sum,
+                a.mul_add(squares, a.splat(0.5), a.ln(self.factor[at * form.width() + at % d])),
+            );
+        }
+        sum
+    }
+
     /// Finds the gradient by z from that by u, with the prior's, and adds to that by y.
     #[inline(always)]
     pub fn pull<A: Arithmetic<Entry = T>>(

@@ -132,6 +132,11 @@ pub(crate) fn gaussian_variables(dataset: &Dataset, mut excluded: Vec<bool>) -> 
                 {
                     Vec::new()
                 }
+                Role::Latent(Law::Scalar(law))
+                    if law.family.discrete && varies_by_row(graph, formula) =>
+                {
+                    Vec::new()
+                }
                 _ if joins
                     && location(variable).is_some_and(|mean| std::ptr::eq(mean, formula)) =>
                 {

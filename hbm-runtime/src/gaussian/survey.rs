@@ -6,7 +6,7 @@ use super::expansion::Expansion;
 use super::layout::{Layout, Place};
 use super::products::Products;
 use crate::density::{Buffers, Term, Workspace};
-use crate::distributions::{LogNormal, Normal};
+use crate::distributions::{LogNormal, Normal, OrderedLogistic};
 
 /// A row's averaged curvature is at least this share of its positive stand-in.
 const LEAST_SHARE: f64 = 0.05;
@@ -91,6 +91,19 @@ impl Survey {
     }
 }
 
+/// An ordinal row sees its predictor less the mean of the cutpoints around its category. These are
+/// their slots with those slopes, by which the block follows them. Any other row has none.
+pub(super) fn cutpoints(term: &Term, row: usize) -> impl Iterator<Item = (usize, f64)> {
+    let value = term.operands.len() - 1;
+    let known = term.operands[value]
+        .bare()
+        .filter(|y| !y.is_parameter() && term.family.is::<OrderedLogistic>());
+    let category = known.map_or(0, |y| y.at(row, &[]) as usize);
+    let around = category.saturating_sub(1).max(1)..value.min(category + 1);
+    let slope = -1.0 / around.len() as f64;
+    around.filter_map(move |k| Some((term.operands[k].bare()?.slot(row)?, slope)))
+}
+
 impl PredictorSums {
     /// Returns the sum of slope² / curvature.
     fn add(
@@ -143,7 +156,9 @@ impl Block {
         let mut sums = Products::new(&mut self.layout, &expansion, offsets);
         let mut averages = Vec::new();
         for (predictor, surveyed) in self.predictors.iter().zip(&survey.predictors) {
-            let operand = &self.likelihood[predictor.term].operands[predictor.operand];
+            let term = &self.likelihood[predictor.term];
+            let operand = &term.operands[predictor.operand];
+            let has_cutpoints = self.reading[predictor.term] == 1;
             let pooled = surveyed.signed.iter().sum::<f64>() / surveyed.signed.len() as f64;
             for (row, &curvature) in
                 surveyed.curvature.iter().enumerate().filter(|(_, sum)| **sum > 0.0)
@@ -163,7 +178,8 @@ impl Block {
                 let signed = if interpolates { pooled } else { surveyed.signed[row] };
                 let averaged = signed.max(LEAST_SHARE * curvature);
                 let curvature = if survey.points > 1 { averaged } else { curvature };
-                sums.add_row(operand.parameters(row, slopes), curvature * share);
+                let cuts = cutpoints(term, row).filter(|_| has_cutpoints);
+                sums.add_row(operand.parameters(row, slopes).chain(cuts), curvature * share);
                 if interpolates {
                     let pull = curvature * surveyed.residuals[row] * share * share;
                     operand

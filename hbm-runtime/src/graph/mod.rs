@@ -243,6 +243,14 @@ impl Graph {
         })
     }
 
+    /// Whether a statement is unobserved and only on fixed plates, so that no table changes it.
+    pub fn is_global(&self, variable: &Variable) -> bool {
+        let is_fixed =
+            |&plate: &PlateId| matches!(self.plates[plate].kind, PlateKind::Fixed { .. });
+        matches!(variable.role, Role::Latent(_) | Role::Derived(_) | Role::Factor(_))
+            && variable.shape.iter().all(is_fixed)
+    }
+
     /// Whether `formula` is free of parameters.
     pub fn is_known(&self, formula: &Formula) -> bool {
         self.reads(formula).next().is_none()

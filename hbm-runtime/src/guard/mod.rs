@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use crate::data::Dataset;
 use crate::graph::{Role, VariableId};
 use analysis::{Linear, Ranges};
-pub(crate) use analysis::{ancestry, is_improper};
+pub(crate) use analysis::{Location, ancestry, is_improper};
 pub(crate) use bounded::Suspect;
 pub use verdict::{Evidence, Grade, Verdict};
 

@@ -127,6 +127,7 @@ impl Fit {
     }
 
     fn require_proper_priors(&self) -> Result<(), Error> {
+        self.require_own_data("given an evidence")?;
         match self.dataset.graph().variables.iter().find(|variable| is_improper(variable)) {
             Some(Variable { name, .. }) => refuse(format!(
                 "`{name}` makes the prior improper, so the evidence has an arbitrary constant"

@@ -12,6 +12,7 @@ pub mod ops;
 mod quadrature;
 mod real;
 mod special;
+mod sums;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +29,7 @@ pub use special::ln_rising;
 pub(crate) use special::{
     Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, polynomial, quotient_error,
 };
+pub(crate) use sums::{log_mean_exp, sum_exp};
 
 /// ln √(2π), the normalising constant of a standard Normal.
 pub const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;

@@ -46,7 +46,8 @@ unary! {
     Ln1p: |a, _| a.ln_1p(), (a + 1.0).recip();
     Log2: |a, _| a.ln() / LN_2, (a * LN_2).recip();
     Log10: |a, _| a.ln() / LN_10, (a * LN_10).recip();
-    Sqrt: |a, result| a.sqrt(), (result * 2.0).recip();
+    // A finite slope at 0 lets a factor that is 0 cancel it, as in `sqrt(z * s)`.
+    Sqrt: |a, result| a.sqrt(), (result * 2.0 + 1e-200).recip();
     Abs: |a, _| a.abs(), a.if_less(a.constant(0.0), a.constant(-1.0), a.constant(1.0));
     Sin: |a, _| a.sin(), a.cos();
     Cos: |a, _| a.cos(), -a.sin();

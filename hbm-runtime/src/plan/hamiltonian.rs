@@ -37,8 +37,9 @@ impl Planner<'_> {
         let careful =
             CAREFUL_TARGETS.into_iter().filter(|&target| target > asked && self.settings.retry);
         let mut targets = std::iter::once(asked).chain(careful).peekable();
-        let mut schedule =
-            if modes.first().is_some_and(Mode::has_spread) { FROM_FIT } else { FROM_GUESS };
+        let from_fit = modes.first().is_some_and(Mode::has_spread)
+            && self.density.with_switches_held(0, 1).is_none();
+        let mut schedule = if from_fit { FROM_FIT } else { FROM_GUESS };
         loop {
             let (batches, density, max_depth) =
                 (self.batches(), &self.density, self.settings.max_depth);
@@ -46,7 +47,14 @@ impl Planner<'_> {
             let mut chains =
                 Chains::start(batches, self.dataset.width(), self.settings, |number, batch| {
                     let mode = modes.get(number % modes.len().max(1));
-                    let mut chain = begin(density, starts, mode, max_depth, batch)?;
+                    let held = density.with_switches_held(number, self.settings.chains);
+                    let apart = held.and_then(|held| settled(&held, starts, max_depth, batch));
+                    let mut chain =
+                        match apart.and_then(|metric| Nuts::new(density, metric, max_depth)) {
+                            Some(chain) => chain,
+                            None => begin(density, starts, mode, max_depth, batch)?,
+                        };
+
                     chain.warm_up(schedule, target, batch);
                     Ok::<_, Error>(chain)
                 })?;
@@ -106,6 +114,15 @@ impl Planner<'_> {
             .iter()
             .try_fold(first, |mode, &draws| run(Some(&mode), draws.min(longest)))
     }
+}
+
+/// Where a short run on `held` ends. Each value of a switch may have a mode of its own, and R-hat
+/// can tell only if chains start in several.
+fn settled(held: &Density, starts: &Starts, max_depth: u32, batch: &mut Batch) -> Option<Metric> {
+    let mut pilot = begin(held, starts, None, max_depth.min(PILOT_DEPTH), batch).ok()?;
+    pilot.warm_up(FROM_FIT, USUAL_TARGET, batch);
+    let size = Some(held.hyper_dimension()).filter(|&size| size <= LARGEST_DENSE).unwrap_or(0);
+    Some(Metric::new(pilot.point().to_vec(), DMatrix::identity(size, size)))
 }
 
 /// A chain that starts well away from `mode`, so that R-hat can tell if it does not come back, or

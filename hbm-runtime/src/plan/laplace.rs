@@ -14,11 +14,10 @@ const MOST_ITERATIONS: usize = 60;
 /// The most that rounding may move the log density of an exact marginal.
 const ROUNDING: f64 = 1e-6;
 /// A mode with less log mass than the heaviest by this much is left to the proposal's wide tail.
-const NEGLIGIBLE_LOG_MASS: f64 = 14.0;
+pub(super) const NEGLIGIBLE_LOG_MASS: f64 = 14.0;
 
-const RIVAL_STARTS: usize = 2;
-/// In sds of the approximation.
-const RIVAL_DISTANCE: f64 = 7.0;
+/// The values of a switch under which a mode is searched for.
+const SWITCH_VALUES: usize = 8;
 
 /// A value of the block's variables. Both vectors are linear in it, so two can be blended.
 struct BlockPoint {
@@ -150,49 +149,6 @@ fn climb(density: &mut Density, climber: &mut Climber) -> Option<bool> {
     Some(false)
 }
 
-/// A draw at the block's mode given `hyper`, and one at any other that is far off and about as high,
-/// which chains that all start from that approximation would miss together. `blank` is the same
-/// density before any approximation, so that its z are draws from the prior.
-pub(super) fn rival_modes(
-    density: &Density,
-    blank: &Density,
-    hyper: &[f64],
-    batch: &mut Batch,
-) -> Option<[Vec<f64>; 2]> {
-    let (mut evaluator, zeros) = (Evaluator::new(density), vec![0.0; density.block.dimension()]);
-    let (own_height, mut start) = (height(&mut evaluator, hyper), zeros.clone());
-    let (own, direction) =
-        (evaluator.workspace.values.clone(), density.block.deviations(&evaluator.block));
-    let shared = density.block.arrangement().1;
-    (0..RIVAL_STARTS).find_map(|attempt| {
-        // Every other start mirrors the last, which finds a twin that only signs tell apart.
-        if attempt % 2 == 0 {
-            batch.normals(&mut start)
-        } else {
-            start.iter_mut().for_each(|z| *z = -*z)
-        }
-        let mut other = blank.clone();
-        approximate_block(&mut other, hyper, &start);
-        let mut climbed = Evaluator::new(&other);
-        climbed.set_hyper(hyper);
-        climbed.set_white(&zeros);
-        evaluator.workspace.values.copy_from_slice(&climbed.workspace.values);
-        let white = evaluator.white_of_draw(&mut batch.stream);
-        // A group with two modes of its own is left to the heavy tails of its moves.
-        let far =
-            |coordinates: &[f64]| coordinates.iter().filter(|z| z.abs() > RIVAL_DISTANCE).count();
-        // Many groups may also be far off along a ridge, but they then point the same way.
-        let other_direction = other.block.deviations(&climbed.block);
-        let lengths =
-            (dot(&direction, &direction) * dot(&other_direction, &other_direction)).sqrt();
-        let turned = dot(&direction, &other_direction) < 0.5 * lengths;
-        let is_rival = (far(&white[..shared]) > 0 && (turned || !density.block.is_tangled())
-            || 4 * far(&white) > white.len() && turned)
-            && evaluator.log_density(&white) > own_height - NEGLIGIBLE_LOG_MASS;
-        is_rival.then(|| [own.clone(), climbed.workspace.values])
-    })
-}
-
 /// Climbs from `start`, and adds the mode that it finds if that is new and matters.
 pub(super) fn add_mode(
     evaluator: &mut Evaluator<'_>,
@@ -253,7 +209,13 @@ pub(super) fn all_modes(
         }
         candidates.push(start);
     }
+    for held in (0..SWITCH_VALUES).map_while(|k| density.with_switches_held(k, SWITCH_VALUES)) {
+        let mut found = Vec::new();
+        add_mode(&mut Evaluator::new(&held), &mut found, &first.point);
+        candidates.extend(found.into_iter().map(|mode| mode.point));
+    }
     let mut modes = vec![first];
+
     for start in candidates {
         add_mode(&mut evaluator, &mut modes, &start);
     }

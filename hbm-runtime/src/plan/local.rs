@@ -22,7 +22,7 @@ const EASY_ACCEPTANCE: f64 = 0.45;
 /// The block's partition, if local moves can sample it.
 pub(super) fn local_partition(density: &Density) -> Option<Partition> {
     (!density.block.exact).then_some(())?;
-    density.block.partition().filter(|partition| partition.shared <= MOST_SHARED)
+    density.partition().filter(|partition| partition.shared <= MOST_SHARED)
 }
 
 impl Tuner<'_> {

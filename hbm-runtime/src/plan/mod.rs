@@ -10,6 +10,7 @@ mod local;
 mod newton;
 mod report;
 mod ridges;
+mod rivals;
 mod start;
 mod tuning;
 mod walls;
@@ -105,6 +106,14 @@ impl<'a> Planner<'a> {
             let start = starts.best(&self.density, 1, &mut self.batch)?;
             walls::explore(&self.density, start, &mut self.batch.stream).into_iter().collect()
         };
+        if let Some((blank, mode)) = blank.as_ref().zip(modes.first())
+            && let Some(mut higher) =
+                rivals::at_higher_mode(&self.density, blank, &mode.point, &mut self.batch)
+        {
+            let start = [&mode.point[..], &vec![0.0; higher.block.dimension()]].concat();
+            modes = laplace::first_mode(&mut higher, &start).into_iter().collect();
+            self.density = higher;
+        }
         self.cover_rivals(&mut modes);
         let piloted = modes.is_empty() && self.density.block.dimension() > 0;
         if piloted {
@@ -112,9 +121,9 @@ impl<'a> Planner<'a> {
         }
         if let Some(blank) = blank
             && let Some(rivals) =
-                laplace::rival_modes(&self.density, &blank, &modes[0].point, &mut self.batch)
+                rivals::rival_modes(&self.density, &blank, &modes[0].point, &mut self.batch)
         {
-            self.rivals = rivals.into();
+            self.rivals = rivals;
             return self.run_unwhitened("they have several modes");
         }
         // NUTS cannot move when nothing is left to move.
@@ -150,7 +159,7 @@ impl<'a> Planner<'a> {
         for point in &points {
             laplace::add_mode(&mut evaluator, modes, point);
         }
-        if modes.len() < points.len() {
+        if modes.len() < 2 {
             *modes = points.into_iter().map(|point| Mode { point, ..Mode::default() }).collect();
         }
     }

@@ -111,7 +111,7 @@ impl Tuner<'_> {
     /// The groupwise move with its jumps' rate of acceptance, if it suits every group and the
     /// border does not hold the jumps back much.
     fn try_groupwise(&mut self, proposal: &Proposal, alone: f64) -> Option<(InnerMove, f64)> {
-        let inner = InnerMove::Groupwise(Arc::new(self.density.block.partition()?));
+        let inner = InnerMove::Groupwise(Arc::new(self.density.partition()?));
         let sweep = Sweep::once(inner.clone());
         let mut pilot = start(self.density, proposal, &sweep, self.batch).ok()?;
         pilot.take_group_acceptance();

@@ -43,7 +43,10 @@ pub(crate) fn probe(dataset: &Dataset, open: Verdict) -> Verdict {
 
 fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence, String)> {
     if open.suspects.as_ref().is_some_and(Vec::is_empty) {
-        return Some((Evidence::Finite, "the rows show no sign of that".to_owned()));
+        return Some((
+            Evidence::Finite,
+            "a sample of the rows shows no sign that many are".to_owned(),
+        ));
     }
     let density = density(dataset, open.inside.is_empty());
     let crowded = density.hyper_dimension() > MOST_FREE;
@@ -89,7 +92,8 @@ fn examine(dataset: &Dataset, open: &Verdict, proper: bool) -> Option<(Evidence,
     })
 }
 
-/// Hierarchies are whitened, unless that would hide an improper coordinate, or there are walls.
+/// Hierarchies are whitened, unless that would hide an improper coordinate or some of the
+/// likelihood, or there are walls.
 fn density(dataset: &Dataset, smooth: bool) -> Density {
     let graph = dataset.graph();
     let plain = || Density::new(dataset, Rewrites { whiten: false, ..Rewrites::all(true) });
@@ -102,7 +106,8 @@ fn density(dataset: &Dataset, smooth: bool) -> Density {
     }
     let improper = ancestry(graph, |id| is_improper(&graph.variables[id]));
     let whitened = Density::new(dataset, Rewrites::all(true));
-    if whitened.block.variables().any(|id| improper[id]) { plain() } else { whitened }
+    let hides = whitened.sums_over_block || whitened.block.variables().any(|id| improper[id]);
+    if hides { plain() } else { whitened }
 }
 
 /// The coordinates of `variable` that are walked, each with a direction. Where the prior's mass is

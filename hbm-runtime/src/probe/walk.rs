@@ -5,7 +5,9 @@
 
 use super::trend::{STRIDE, Stop, Trend};
 use crate::data::Dataset;
-use crate::density::{Density, Evaluator};
+use crate::density::{Density, Evaluator, Term};
+use crate::graph::Role;
+use crate::guard::Location;
 use crate::plan::{Climber, approximate_block, first_mode, height};
 
 /// The stops beyond the first, under an improper prior and under a proper one.
@@ -46,7 +48,10 @@ impl Walker {
     ) -> Self {
         let mut climbed = density.clone();
         let origin = match first_mode(&mut climbed, start) {
-            Some(mode) if is_precise(&climbed, &mode.point) => {
+            Some(mode)
+                if is_precise(&climbed, &mode.point)
+                    && !has_sunk(dataset, &climbed, &mode.point) =>
+            {
                 density = climbed;
                 mode.point
             }
@@ -157,6 +162,26 @@ impl Walker {
         }
         Some(height(&mut Evaluator::new(density), climber.point.as_slice()) + climber.log_volume())
     }
+}
+
+/// Whether some scale is below the rounding of its own observation, which can stop a search that
+/// runs down a spike and pass for a mode.
+fn has_sunk(dataset: &Dataset, density: &Density, point: &[f64]) -> bool {
+    let mut evaluator = Evaluator::new(density);
+    evaluator.set_hyper(point);
+    evaluator.set_white(&vec![0.0; density.block.dimension()]);
+    let mut has_sunk = false;
+    for (id, variable) in dataset.graph().variables.iter().enumerate() {
+        if let Role::Observed(_, law) = &variable.role
+            && let Some(scale) = Location::of_shift(law).and_then(|location| location.scale)
+            && let Some(term) = Term::of(dataset, id)
+        {
+            term.for_each_row(&evaluator.workspace.values, |_, y, arguments| {
+                has_sunk |= arguments[scale] < 4.0 * f64::EPSILON * y.abs();
+            });
+        }
+    }
+    has_sunk
 }
 
 fn is_precise(density: &Density, point: &[f64]) -> bool {

@@ -9,7 +9,7 @@ const MOST_DIGITS: i32 = 16;
 
 /// The power of ten of the last digit to show.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Precision(i32);
+pub(crate) struct Precision(i32);
 
 fn exponent(value: f64) -> i32 {
     if value == 0.0 || !value.is_finite() { 0 } else { value.abs().log10().floor() as i32 }

@@ -11,9 +11,11 @@ pub(crate) mod tests;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
+pub(crate) use digits::Precision;
 pub use health::Health;
 pub use problem::Problem;
 use rustc_hash::FxHashMap;
+pub(crate) use table::write_table;
 
 use crate::Fit;
 use crate::data::{Dataset, Element};

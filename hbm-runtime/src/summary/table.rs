@@ -16,14 +16,14 @@ const ABRIDGED_ROWS: usize = 10;
 const CENTRAL_WIDTH: f64 = 3.29;
 
 /// One row as text.
-struct Line {
+struct Line<const N: usize> {
     name: String,
-    cells: [String; HEADINGS.len()],
+    cells: [String; N],
     /// What follows the last cell.
     remark: &'static str,
 }
 
-impl Line {
+impl Line<{ HEADINGS.len() }> {
     fn of(row: &Row) -> Self {
         // A heavy tail inflates the sd, and would hide the quantiles' digits.
         let spreads = [row.sd, (row.q95 - row.q5) / CENTRAL_WIDTH];
@@ -51,10 +51,37 @@ impl Line {
             _ if row.constant => "  constant",
             _ => "",
         };
+        Self::new(&row.name, cells, remark)
+    }
+}
+
+impl<const N: usize> Line<N> {
+    fn new(name: &str, cells: [String; N], remark: &'static str) -> Self {
         let printable =
             |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
-        Self { name: row.name.chars().map(printable).collect(), cells, remark }
+        Self { name: name.chars().map(printable).collect(), cells, remark }
     }
+}
+
+/// Writes named rows of figures. A long table is abridged, unless it is printed with `{:#}`.
+pub(crate) fn write_table<const N: usize>(
+    f: &mut fmt::Formatter<'_>,
+    headings: [&'static str; N],
+    rows: impl ExactSizeIterator<Item = (String, [String; N])>,
+) -> fmt::Result {
+    let (count, shown) = (rows.len(), shown_of(rows.len(), f));
+    let lines: Vec<_> = rows.take(shown).map(|(name, cells)| Line::new(&name, cells, "")).collect();
+    let layout = Layout::fitting(headings, lines.iter());
+    layout.write_headings(f)?;
+    lines.iter().try_for_each(|line| layout.write_line(f, line))?;
+    match count - shown {
+        0 => Ok(()),
+        left_out => write!(f, "\n... {left_out} more rows: print with `{{:#}}`"),
+    }
+}
+
+fn shown_of(rows: usize, f: &fmt::Formatter<'_>) -> usize {
+    if rows > MOST_ROWS && !f.alternate() { ABRIDGED_ROWS } else { rows }
 }
 
 /// The characters that a column needs before its decimal points, and from them on.
@@ -68,14 +95,15 @@ fn split_at_point(cell: &str) -> (&str, &str) {
     cell.split_at(cell.find(['.', 'e']).unwrap_or(cell.len()))
 }
 
-struct Layout {
+struct Layout<const N: usize> {
+    headings: [&'static str; N],
     names: usize,
-    columns: [Column; HEADINGS.len()],
+    columns: [Column; N],
 }
 
-impl Layout {
-    fn fitting<'a>(lines: impl Iterator<Item = &'a Line>) -> Self {
-        let mut layout = Self { names: 0, columns: Default::default() };
+impl<const N: usize> Layout<N> {
+    fn fitting<'a>(headings: [&'static str; N], lines: impl Iterator<Item = &'a Line<N>>) -> Self {
+        let mut layout = Self { headings, names: 0, columns: [Column::default(); N] };
         for line in lines {
             layout.names = layout.names.max(line.name.width());
             for (column, cell) in layout.columns.iter_mut().zip(&line.cells) {
@@ -84,7 +112,7 @@ impl Layout {
                 column.fraction = column.fraction.max(fraction.len());
             }
         }
-        for (column, heading) in layout.columns.iter_mut().zip(HEADINGS) {
+        for (column, heading) in layout.columns.iter_mut().zip(headings) {
             column.whole = column.whole.max(heading.len().saturating_sub(column.fraction));
         }
         layout
@@ -92,13 +120,13 @@ impl Layout {
 
     fn write_headings(&self, f: &mut impl Write) -> fmt::Result {
         f.write_str(&" ".repeat(self.names))?;
-        let mut headings = self.columns.iter().zip(HEADINGS);
+        let mut headings = self.columns.iter().zip(self.headings);
         headings.try_for_each(|(column, text)| {
             write!(f, "  {text:>0$}", column.whole + column.fraction)
         })
     }
 
-    fn write_line(&self, f: &mut impl Write, line: &Line) -> fmt::Result {
+    fn write_line(&self, f: &mut impl Write, line: &Line<N>) -> fmt::Result {
         write!(f, "\n{}{}", line.name, " ".repeat(self.names - line.name.width()))?;
         for (column, cell) in self.columns.iter().zip(&line.cells) {
             let (whole, fraction) = split_at_point(cell);
@@ -110,13 +138,11 @@ impl Layout {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown =
-            |rows: usize| if rows > MOST_ROWS && !f.alternate() { ABRIDGED_ROWS } else { rows };
-        let sections: Vec<Vec<Line>> = (self.variables.iter())
+        let sections: Vec<Vec<_>> = (self.variables.iter())
             .map(|variable| &self.rows[variable.rows.clone()])
-            .map(|rows| rows[..shown(rows.len())].iter().map(Line::of).collect())
+            .map(|rows| rows[..shown_of(rows.len(), f)].iter().map(Line::of).collect())
             .collect();
-        let layout = Layout::fitting(sections.iter().flatten());
+        let layout = Layout::fitting(HEADINGS, sections.iter().flatten());
         write!(f, "{}\n\n", self.health)?;
         layout.write_headings(f)?;
         for (variable, lines) in self.variables.iter().zip(&sections) {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use super::{Parameters, Plate};
 use crate::data::Dataset;
-use crate::{BoundModel, Label};
+use crate::{BoundModel, Label, Posterior};
 
 /// One member of the plate `P`. It indexes only the variables on that plate.
 pub struct Member<P> {
@@ -76,6 +76,10 @@ pub struct Members<'a, P> {
 }
 
 impl<'a, P: Plate> Members<'a, P> {
+    pub(crate) fn of(dataset: &'a Dataset) -> Self {
+        Self { dataset, plate: PhantomData }
+    }
+
     /// The member with this label, if there is one.
     pub fn find(&self, label: impl Into<Label>) -> Option<Member<P>> {
         self.dataset.find(P::ID, &label.into()).map(Member::at)
@@ -99,7 +103,14 @@ impl<'a, P: Plate> Members<'a, P> {
 impl<D: Parameters> BoundModel<D> {
     /// The members of a plate: `model.members::<CountyPlate>().find("Aitkin")`.
     pub fn members<P: Plate<Draw = D>>(&self) -> Members<'_, P> {
-        Members { dataset: self.dataset(), plate: PhantomData }
+        Members::of(self.dataset())
+    }
+}
+
+impl<D: Parameters> Posterior<D> {
+    /// The members of a plate, which index its draws.
+    pub fn members<P: Plate<Draw = D>>(&self) -> Members<'_, P> {
+        Members::of(self.dataset())
     }
 }
 

@@ -5,6 +5,7 @@ mod function;
 mod member;
 mod part;
 mod record;
+mod responses;
 mod simulate;
 mod support;
 mod ties;
@@ -19,6 +20,7 @@ pub use member::{IndexOf, Member, Members};
 pub use part::{Entry, Part};
 pub(crate) use part::{Layout, Simulated};
 pub use record::{Named, Packed, Record, Source};
+pub use responses::ResponseReader;
 pub use simulate::{Generative, ProperPrior, Stage};
 pub use support::{
     Checked, Columns, Facts, arity, column_kind, cumulative, draw_as, factor_is_improper,
@@ -29,7 +31,7 @@ pub use values::{Nested, Values};
 pub use wiring::{Datum, ModelKernel, Reach, Wiring};
 
 use crate::Error;
-pub use crate::data::{Dataset, Field, Table, read_csv};
+pub use crate::data::{Dataset, Field, Need, Table, TableColumn, read_csv, read_csv_as};
 use crate::graph::PlateId;
 
 /// One value of every parameter and derived quantity: a model's generated `Draw`.

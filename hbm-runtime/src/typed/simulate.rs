@@ -1,7 +1,8 @@
 //! Draws parameters and data from the prior, by running each kernel on each of its rows.
 
-use super::{ModelKernel, Packed, Parameters, Simulated, Wiring};
+use super::{ModelKernel, Packed, Parameters, ResponseReader, Simulated, Wiring};
 use crate::data::{Dataset, Table};
+use crate::graph::{ColumnId, Graph};
 use crate::{BoundModel, Error, Stream, stream};
 
 /// The `Draw` of a model with no `Flat`, `HalfFlat`, `Power` or `factor`, which can be simulated.
@@ -11,6 +12,13 @@ pub trait ProperPrior: Generative {}
 pub trait Generative: Parameters {
     /// The generated `Data`.
     type Data;
+    /// The generated `NewData`.
+    type NewData;
+    /// The generated `Responses`.
+    type Responses;
+
+    #[doc(hidden)]
+    const RESPONSES: &'static [ColumnId];
 
     /// Every kernel, each after those that it reads.
     #[doc(hidden)]
@@ -18,6 +26,18 @@ pub trait Generative: Parameters {
 
     #[doc(hidden)]
     fn data(table: Table) -> Self::Data;
+
+    #[doc(hidden)]
+    fn table(data: Self::Data) -> Table;
+
+    #[doc(hidden)]
+    fn new_table(data: Self::NewData) -> Table;
+
+    #[doc(hidden)]
+    fn graph() -> &'static Graph;
+
+    #[doc(hidden)]
+    fn responses(reader: &mut ResponseReader<'_>) -> Self::Responses;
 }
 
 /// Takes a kernel's covariates and its source, and gives its target.
@@ -51,17 +71,43 @@ impl<D: ProperPrior> BoundModel<D> {
     /// Missing cells stay missing, and their values are in the draw. Every observation is its true
     /// value: the columns that say which rows are censored are copied, so set those yourself.
     pub fn simulate(&self, seed: u64) -> Result<(D, D::Data), Error> {
-        let (values, table) = simulate(self.dataset(), D::STAGES, &mut stream(seed))?;
+        let (values, table) = simulate(
+            self.dataset(),
+            vec![0.0; self.dataset().width()],
+            D::STAGES.iter(),
+            &mut stream(seed),
+        )?;
         Ok((self.complete(values), D::data(table)))
     }
 }
 
-fn simulate(
+impl<D: Generative> BoundModel<D> {
+    /// Draws observations given these parameters, as [`simulate`](Self::simulate) does given its own.
+    /// The prior may be improper.
+    pub fn simulate_given(&self, parameters: &D, seed: u64) -> Result<D::Data, Error> {
+        let is_observed =
+            |stage: &&Stage| stage.wiring.target.entries.iter().all(|entry| entry.column.is_some());
+        let stages = D::STAGES
+            .iter()
+            .filter(is_observed)
+            .filter(|stage| !stage.wiring.target.entries.is_empty());
+        let (_, table) = simulate(
+            self.dataset(),
+            parameters.to_values(self.dataset())?,
+            stages,
+            &mut stream(seed),
+        )?;
+        Ok(D::data(table))
+    }
+}
+
+fn simulate<'a>(
     dataset: &Dataset,
-    stages: &[Stage],
+    mut values: Vec<f64>,
+    stages: impl Iterator<Item = &'a Stage>,
     rng: &mut Stream,
 ) -> Result<(Vec<f64>, Table), Error> {
-    let (mut values, mut simulated) = (vec![0.0; dataset.width()], Simulated::new());
+    let mut simulated = Simulated::new();
     for Stage { wiring, sample } in stages {
         let (covariates, sources) =
             (wiring.covariates(dataset, &simulated), wiring.sources(dataset));

@@ -61,7 +61,9 @@ impl Columns {
 
     /// The next field.
     pub fn take<F: Field>(&mut self) -> F {
-        F::from_column(self.0.next().expect("a table has a column for each field"))
+        F::from_column(
+            self.0.find(|column| !column.is_absent()).expect("a table has a column for each field"),
+        )
     }
 }
 

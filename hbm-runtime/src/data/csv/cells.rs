@@ -81,7 +81,9 @@ impl Cells {
             Values::Count(values) if is_gap => values.push(Present::placeholder()),
             Values::Number(values) if is_gap => values.push(Present::placeholder()),
             Values::Label(values) if is_gap => values.push(Present::placeholder()),
-            Values::Optional(..) => unreachable!("options do not nest"),
+            Values::Optional(..) | Values::Rows(_) | Values::Absent => {
+                unreachable!("a file is read into plain columns")
+            }
             Values::Real(values) => values.push(real(text)?),
             Values::Count(values) => values.push(whole(text, "a count")?),
             Values::Number(values) => {

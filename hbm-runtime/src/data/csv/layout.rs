@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Need;
 use super::cells::Gaps;
 use super::sheet::{Sheet, Source};
 use super::sources::{Sources, labels, spread_over};
@@ -40,10 +41,21 @@ impl Layout {
     pub fn plan(
         graph: &'static Graph,
         column: ColumnId,
+        need: Need,
         sheet: &mut Sheet,
     ) -> Result<Self, DataError> {
         let spec = &graph.columns[column];
-        let spread = spread_over(graph, column, sheet)?;
+        let spread = match spec
+            .shape
+            .last()
+            .map(|&plate| (graph.plates[plate].name, graph.plates[plate].kind))
+        {
+            _ if need == Need::Values => spread_over(graph, column, sheet)?,
+            Some((name, PlateKind::Fixed { size, .. })) if !sheet.has(name) => {
+                Some(vec![String::new(); size])
+            }
+            _ => None,
+        };
         let is_wide = spread.is_some();
         let shape = &spec.shape[..spec.shape.len() - usize::from(is_wide)];
         let (labelled, others) = shape.split_at(key_length(graph, shape));
@@ -53,7 +65,10 @@ impl Layout {
             _ => Gaps::Undeclared(spec.name),
         };
         let names = spread.unwrap_or_else(|| vec![spec.name.to_owned()]);
-        let values = names.iter().map(|name| Sources::want(graph, name, spec.kind, gaps, sheet));
+        let values = names.iter().map(|name| match need {
+            Need::Values => Sources::want(graph, name, spec.kind, gaps, sheet),
+            _ => Ok(Sources::none()),
+        });
         let values = values.collect::<Result<_, _>>()?;
         let mut layout = Self {
             graph,
@@ -140,9 +155,10 @@ impl Layout {
         for source in &self.values {
             let (values, element) = (source.values(sheet), |cell| self.element(grid, cell));
             rows = one_row_each(self.graph, self.column, &values, &grid.cells, count, element)
-                .map_err(
-                    |error| if self.is_wide { error.in_column(source.name(sheet)) } else { error },
-                )?;
+                .map_err(|error| match source.name(sheet).filter(|_| self.is_wide) {
+                    Some(name) => error.in_column(name),
+                    None => error,
+                })?;
         }
         Ok((rows, lengths))
     }

@@ -37,15 +37,22 @@ impl Sources {
             .map(Self)
     }
 
-    pub fn name<'a>(&self, sheet: &'a Sheet) -> &'a str {
-        sheet.name(self.0[0])
+    /// For a response that is to be predicted.
+    pub fn none() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn name<'a>(&self, sheet: &'a Sheet) -> Option<&'a str> {
+        Some(sheet.name(*self.0.first()?))
     }
 
     /// A label is missing if any of its parts is.
     pub fn values<'a>(&self, sheet: &'a Sheet) -> Cow<'a, Values> {
         let parts: Vec<_> = self.0.iter().map(|&source| sheet.values(source)).collect();
-        if let [only] = parts[..] {
-            return Cow::Borrowed(only);
+        match parts[..] {
+            [] => return Cow::Owned(Values::Rows(vec![(); sheet.rows()])),
+            [only] => return Cow::Borrowed(only),
+            _ => {}
         }
         let (mut seen, mut key) = (FxHashMap::<Vec<&Label>, Label>::default(), Vec::new());
         let joined = (0..sheet.rows()).map(|row| {

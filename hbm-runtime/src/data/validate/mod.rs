@@ -6,10 +6,20 @@ mod missing;
 use super::DataErrorKind::{self, Domain as OutOfDomain};
 use super::evaluate::{Overrun, is_prefix};
 use super::{DataError, Dataset, spell};
-use crate::graph::{Binary, ColumnId, Index, Node, NodeId, PlateId, PlateKind, Source};
+use crate::graph::{
+    Binary, ColumnId, Index, Node, NodeId, PlateId, PlateKind, Role, Source, Variable,
+};
 
-pub(super) fn statements(data: &Dataset) -> Result<(), DataError> {
-    for variable in data.graph.variables.iter().filter(|variable| data.rows(variable.shape) > 0) {
+/// A prediction does not evaluate the hyperpriors or the factors, so it checks them only if it is `whole`.
+pub(super) fn statements(data: &Dataset, whole: bool) -> Result<(), DataError> {
+    let is_drawn =
+        |own: &Variable| !data.graph.is_global(own) && !matches!(own.role, Role::Factor(_));
+    for variable in data
+        .graph
+        .variables
+        .iter()
+        .filter(|own| data.rows(own.shape) > 0 && (whole || is_drawn(own)))
+    {
         let statement = Statement { data, name: variable.name, shape: variable.shape };
         variable.formulas().iter().try_for_each(|formula| statement.expression(formula.node))?;
         statement.role(&variable.role)?;

@@ -13,7 +13,7 @@ use super::operand::{Operand, sized};
 use super::term::Term;
 use super::workspace::Workspace;
 use crate::data::Dataset;
-use crate::distributions::{Beta, Exponential, Gamma};
+use crate::distributions::{Beta, Dirichlet, Exponential, Gamma, log_density};
 use crate::graph::{Formula, Graph, Law, Role, VariableId};
 use crate::random::Batch;
 
@@ -162,6 +162,31 @@ impl Conjugate {
     #[inline]
     pub fn pull(&self, workspace: &mut Workspace) {
         self.totals.iter().for_each(|totals| totals.pull(workspace));
+    }
+
+    /// Calls `visit` with the first slot of each group, and the log of its prior over its posterior at its
+    /// value in a workspace that has been [entered](Self::enter).
+    pub fn visit_prior_over_posterior(
+        &self,
+        workspace: &Workspace,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let (values, groups) = (&workspace.values, self.slots.len());
+        let prior: Vec<_> =
+            self.posterior.iter().map(|[prior, _]| prior.to_vec(groups, values)).collect();
+        let mut posterior = prior.clone();
+        self.posterior
+            .iter()
+            .zip(&mut posterior)
+            .for_each(|([_, added], sums)| added.inputs[0].add_to(values, sums));
+        for (at, x) in (0..).step_by(self.size).zip(values[self.slots.clone()].chunks(self.size)) {
+            let log_density = |arguments: &[Vec<f64>]| match self.pair {
+                Pair::Beta => log_density::<Beta, 2>(x[0], [arguments[0][at], arguments[1][at]]),
+                Pair::Gamma => log_density::<Gamma, 2>(x[0], [arguments[0][at], arguments[1][at]]),
+                Pair::Dirichlet => Dirichlet::log_density_of(x, &arguments[0][at..][..self.size]),
+            };
+            visit(self.slots.start + at, log_density(&prior) - log_density(&posterior));
+        }
     }
 
     /// Draws each group from its posterior, given the other parameters in the workspace, which

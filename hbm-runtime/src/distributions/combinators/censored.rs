@@ -31,6 +31,10 @@ macro_rules! censored {
             Self::partials(x, arguments, Self::shared(x, arguments, 0), 0).value
         }
 
+        fn mean(arguments: [f64; M]) -> f64 {
+            D::mean(part(&arguments, 0))
+        }
+
         fn sample(arguments: [f64; M], rng: &mut Stream) -> D::Value {
             D::sample(part(&arguments, 0), rng)
         }

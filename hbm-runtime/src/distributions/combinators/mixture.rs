@@ -67,6 +67,12 @@ where
         mixed(Mass::at_end(a, 0), Mass::at_end(b, 0), arguments).by_end(0)
     }
 
+    fn mean(arguments: [f64; M]) -> f64 {
+        let [first, second] = [1.0, -1.0].map(|sign| (sign * arguments[M - 1]).inv_logit());
+        first.times_or_zero(A::mean(part(&arguments, 0)))
+            + second.times_or_zero(B::mean(part(&arguments, NA)))
+    }
+
     fn sample(arguments: [f64; M], rng: &mut Stream) -> A::Value {
         match rng.random::<f64>() < arguments[M - 1].inv_logit() {
             true => A::sample(part(&arguments, 0), rng),

@@ -103,6 +103,10 @@ impl<D: Distribution<N>, const N: usize, const M: usize> Distribution<M> for Zer
         inflated::<D, R, N, M>(x, Mass::at_end(base, 0).among(0), arguments, D::Value::DISCRETE)
     }
 
+    fn mean(arguments: [f64; M]) -> f64 {
+        (-arguments[M - 1]).inv_logit().times_or_zero(D::mean(part(&arguments, 0)))
+    }
+
     fn sample(arguments: [f64; M], rng: &mut Stream) -> D::Value {
         if is_zero(&arguments, rng) {
             Value::from_f64(0.0)
@@ -177,6 +181,12 @@ impl<D: Cumulative<N>, const N: usize, const M: usize> Distribution<M> for Hurdl
         let base = Mass::at_end(D::partials(x, own, shared, wanted), 0);
         let base = base.given(Self::cleared(x, own, shared, wanted));
         inflated::<D, R, N, M>(x, base.among(0), arguments, false)
+    }
+
+    fn mean(arguments: [f64; M]) -> f64 {
+        let of_positive =
+            D::mean(part(&arguments, 0)) * Self::beyond(Mass::flat(0.0), arguments, 0).value.exp();
+        (-arguments[M - 1]).inv_logit().times_or_zero(of_positive)
     }
 
     fn sample(arguments: [f64; M], rng: &mut Stream) -> D::Value {

@@ -66,7 +66,7 @@ pub(super) fn fits(cells: &[(f64, f64)], mut sample: impl FnMut() -> f64) -> boo
 
 #[test]
 #[ignore = "long"]
-fn each_density_has_mass_one_and_its_sampler_fits_it() {
+fn each_density_has_mass_one_and_its_sampler_and_mean_fit_it() {
     for case in Case::ordinary().into_iter().filter(|case| !case.is_censored()) {
         let mut rng = stream(1);
         let mut sample = || (case.family.draw)(&case.arguments, &mut rng);
@@ -77,6 +77,19 @@ fn each_density_has_mass_one_and_its_sampler_fits_it() {
         let cells = cells_of(&case);
         assert_close!(cells.iter().map(|cell| cell.1).sum(), 1.0, 1e-6, "the mass of {case}");
         assert!(fits(&cells, || sample().unwrap()), "{case}");
+        // Cells are listed by their upper ends, which are close to their middles.
+        let (mean, width) =
+            ((case.family.mean)(&case.arguments), if case.family.discrete { 1e-6 } else { 2e-3 });
+        if mean.is_finite() {
+            let moment = |power| {
+                cells
+                    .iter()
+                    .filter(|cell| cell.1 > 0.0)
+                    .map(move |&(x, mass): &(f64, f64)| mass * x * x.signum().powi(power))
+            };
+            let error = (moment(0).sum::<f64>() - mean).abs();
+            assert!(error <= width * moment(1).sum::<f64>(), "{case} has not the mean {mean}");
+        }
     }
 }
 

@@ -15,7 +15,7 @@ pub(in crate::guard) use is_one_of;
 
 /// Where a law has the argument that shifts it, and the scale of the noise around that.
 #[derive(Clone, Copy)]
-pub(in crate::guard) struct Location {
+pub(crate) struct Location {
     pub at: usize,
     /// None for counts, whose location is under a link.
     pub scale: Option<usize>,

@@ -17,10 +17,11 @@ pub(super) use affine::{Affine, Atom, Factor};
 pub(super) use design::{Design, Unknown};
 pub(super) use echelon::{Echelon, Entries, Reduced, dot};
 pub(super) use keys::Keys;
+pub(crate) use laws::Location;
 pub(crate) use laws::is_improper;
 pub(super) use laws::{
-    Location, fills_its_support, gives_a_probability, has_trials, is_observed, is_one_of,
-    is_probability, law_name, part,
+    fills_its_support, gives_a_probability, has_trials, is_observed, is_one_of, is_probability,
+    law_name, part,
 };
 pub(super) use linear::{Correlated, Kind, Linear, Row, Statement};
 pub(super) use moments::{Moments, prior_exponents};
