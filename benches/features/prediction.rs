@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use hbm_runtime::Label;
+use hbm_runtime::{Label, Part};
 
 use crate::models::radon;
 use crate::{Failure, homes, settings, timed};
@@ -34,26 +34,23 @@ pub fn loo(rows: usize, file: Option<&str>) -> Result<(), Failure> {
 /// Leaves each county out, and then fits without each and integrates its effect out by hand.
 pub fn groups(data: radon::Data) -> Result<(), Failure> {
     let posterior = radon::Model::new(data.clone())?.fit_with(&settings())?;
-    let (loo, quick) =
-        timed("leave_groups_out", || posterior.leave_groups_out::<radon::CountyPlate>());
-    let counties = posterior.members::<radon::CountyPlate>();
-    let refit = |(_, county): (_, Label)| {
-        Ok((radon::Model::new(without(&data, &county))?.fit_with(&settings())?, county))
+    let leave_out = || posterior.leave_groups_out::<radon::CountyPlate>();
+    let (loo, quick) = timed("leave_groups_out", leave_out);
+    let (loo, counties) = (loo?, posterior.members::<radon::CountyPlate>());
+    // The refit's likelihood of a county, over the one that is being checked.
+    let ratio = |((_, county), part): ((_, Label), &Part)| {
+        let rest = radon::Model::new(without(&data, &county))?.fit_with(&settings())?;
+        let rows: Vec<_> = (0..data.y.len()).filter(|&row| data.county[row] == county).collect();
+        let uranium = *data.uranium.get(county).ok_or("a county has no uranium")?;
+        Ok(rest.estimate(|draw| (log_marginal(&data, &rows, uranium, draw) - part.elpd).exp()))
     };
-    let (refits, slow) =
-        timed("refits", || counties.iter().map(refit).collect::<Result<Vec<_>, Failure>>());
-    let (loo, mut worst, mut total) = (loo?, 0.0f64, 0.0);
-    for ((rest, county), part) in refits?.iter().zip(&loo.parts) {
-        let likelihood =
-            rest.estimate(|draw| (log_marginal(&data, county, draw) - part.elpd).exp());
-        worst = worst.max((likelihood.mean - 1.0).abs() / likelihood.mcse);
-        total += part.elpd + likelihood.mean.ln();
-    }
-    println!(
-        "{loo}\n{:.0} times as fast. The refits give {total:.2}, not {:.2}.",
-        slow / quick,
-        loo.elpd
-    );
+    let refit = || counties.iter().zip(&loo.parts).map(ratio).collect::<Result<Vec<_>, Failure>>();
+    let (ratios, slow) = timed("refits", refit);
+    let ratios = ratios?;
+    let gap: f64 = ratios.iter().map(|ratio| ratio.mean.ln()).sum();
+    let worst =
+        ratios.iter().map(|ratio| (ratio.mean - 1.0).abs() / ratio.mcse).fold(0.0, f64::max);
+    println!("{loo}\n{:.0} times as fast. The refits' elpd differs by {gap:.2}.", slow / quick);
     println!("The furthest county is {worst:.1} of its refit's standard errors off.");
     Ok(())
 }
@@ -69,10 +66,10 @@ fn without(data: &radon::Data, county: &Label) -> radon::Data {
     }
 }
 
-fn log_marginal(data: &radon::Data, county: &Label, draw: &radon::Draw) -> f64 {
-    let mean = draw.g0 + draw.g1 * data.uranium.get(county.clone()).copied().unwrap_or(f64::NAN);
+fn log_marginal(data: &radon::Data, rows: &[usize], uranium: f64, draw: &radon::Draw) -> f64 {
+    let mean = draw.g0 + draw.g1 * uranium;
     let (mut n, mut sum, mut squares) = (0.0, 0.0, 0.0);
-    for row in (0..data.y.len()).filter(|&row| data.county[row] == *county) {
+    for &row in rows {
         let residual = (data.y[row] - mean - draw.beta * data.floor[row]) / draw.sigma;
         (n, sum, squares) = (n + 1.0, sum + residual, squares + residual * residual);
     }

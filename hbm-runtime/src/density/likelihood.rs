@@ -7,6 +7,7 @@ use super::{Term, Transform, Workspace, factor_slot};
 use crate::data::Dataset;
 use crate::graph::{Law, Role, VariableId};
 use crate::math::Column;
+use crate::math::lanes::LANES;
 
 /// Observations in the order of the user's statements and rows. A vector is one observation.
 pub(crate) struct Likelihood {
@@ -168,32 +169,25 @@ impl Likelihood {
         }
     }
 
-    /// Calls `visit` with each observation's position and log likelihood at a draw.
+    /// Calls `visit` with each statement's positions, and their log likelihoods at a draw. One that
+    /// cannot be computed may be NaN.
     #[inline]
     pub fn evaluate(
         &self,
         draw: &[f64],
         Scratch { workspace, rows }: &mut Scratch,
-        mut visit: impl FnMut(usize, f64),
+        mut visit: impl FnMut(&[usize], &[f64]),
     ) {
         for Piece { length, density, positions, .. } in &self.pieces {
+            let logs = rows.sized(positions.len().div_ceil(LANES));
             match density {
                 Statement::Scalar(term, None) => {
-                    positions.iter().zip(term.pointwise(draw)).for_each(|(&at, log)| visit(at, log))
+                    logs.as_flattened_mut()[..term.rows].copy_from_slice(&term.pointwise(draw));
                 }
                 Statement::Scalar(term, Some(constants)) => {
-                    let rows = rows.sized(term.weights.len());
-                    term.evaluate_rows(draw, &mut workspace.buffers, rows);
-                    let logs = rows
-                        .as_flattened()
-                        .iter()
-                        .zip(constants)
-                        .map(|(row, constant)| row + constant);
-                    // `max` turns NaN into −∞.
-                    positions
-                        .iter()
-                        .zip(logs)
-                        .for_each(|(&at, log)| visit(at, log.max(f64::NEG_INFINITY)));
+                    term.evaluate_rows(draw, &mut workspace.buffers, logs);
+                    let logs = logs.as_flattened_mut().iter_mut();
+                    logs.zip(constants).for_each(|(log, constant)| *log += constant);
                 }
                 Statement::Vector(term) => {
                     workspace.values[..draw.len()].copy_from_slice(draw);
@@ -201,11 +195,21 @@ impl Likelihood {
                         .iter()
                         .for_each(|own| _ = own.own_prior(&mut workspace.values));
                     term.visit(workspace, |row, log| {
-                        visit(positions[row / length], log);
+                        logs.as_flattened_mut()[row / length] = log;
                         0.0
                     });
                 }
             }
+            visit(positions, &logs.as_flattened()[..positions.len()]);
         }
+    }
+
+    /// Statement by statement, the `keys` of its observations, and the length of each run of equal ones.
+    pub fn runs(&self, keys: &[usize]) -> Vec<Vec<(usize, usize)>> {
+        let of_piece = |piece: &Piece| {
+            let runs = piece.positions.chunk_by(|&a, &b| keys[a] == keys[b]);
+            runs.map(|run| (keys[run[0]], run.len())).collect()
+        };
+        self.pieces.iter().map(of_piece).collect()
     }
 }

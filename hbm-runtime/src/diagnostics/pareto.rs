@@ -142,12 +142,17 @@ fn fit_pareto(excesses: &[f64]) -> (f64, f64) {
     ((count * shape + 5.0) / (count + 10.0), -shape / theta)
 }
 
-/// Σ ln(1 + `factor` · x).
+/// Σ ln(1 + `factor` · x). Four terms share a logarithm, as (1 + a)(1 + b) = 1 + (a + b + ab).
 fn sum_ln_1p(level: Level, factor: f64, chunks: &[Chunk]) -> f64 {
     dispatch!(level, simd => {
         let mut total = Lanes::splat(simd, 0.0);
-        for chunk in chunks {
-            total = total + (Lanes::load(simd, chunk) * factor).ln_1p();
+        for chunks in chunks.chunks(4) {
+            let mut excess = Lanes::splat(simd, 0.0);
+            for chunk in chunks {
+                let term = Lanes::load(simd, chunk) * factor;
+                excess = excess + term + excess * term;
+            }
+            total = total + excess.ln_1p();
         }
         total.sum()
     })

@@ -32,6 +32,7 @@ fn log_between<D: Cumulative<N>, const N: usize>(ends: Ends<f64>, arguments: [f6
 /// One draw from `D`, or an error if it is improper or an argument is outside its domain.
 ///
 /// A draw too large for an `f64` becomes the largest one.
+#[inline]
 pub fn draw<D: Distribution<N>, const N: usize>(
     arguments: [f64; N],
     rng: &mut Stream,
@@ -45,8 +46,10 @@ pub fn draw<D: Distribution<N>, const N: usize>(
 }
 
 /// Why `D` cannot be drawn from at these arguments, if it cannot.
+#[inline]
 pub(super) fn why_not<D: Distribution<N>, const N: usize>(arguments: [f64; N]) -> Option<String> {
-    let (lower, upper) = D::SUPPORT.ends(&arguments);
+    let [lower, upper] = const { D::SUPPORT.limits() };
+    let (lower, upper) = (lower.greatest(0.0, &arguments), upper.least(0.0, &arguments));
     if !D::PROPER {
         Some("it is improper".to_owned())
     } else if let Some(k) = (0..N).find(|&k| !D::DOMAINS[k].contains(arguments[k])) {

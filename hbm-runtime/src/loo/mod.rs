@@ -101,7 +101,7 @@ impl fmt::Display for Loo {
                 .collect();
             let more = if count > LISTED { ", …" } else { "" };
             let effect = if self.unreliable().any(|part| part.refitted) {
-                "and almost no draw of a fit without them comes near them, so this is rough"
+                "and fits without them mixed poorly or seldom came near them, so this is rough"
             } else {
                 "so this is too optimistic. If each row has a parameter of its own, use `leave_groups_out`"
             };

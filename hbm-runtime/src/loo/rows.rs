@@ -79,8 +79,12 @@ impl Fit {
         let (picked, count) = (likelihood.pick(&Vec::from_iter(block)), self.draw_count());
         let (mut scratch, mut logs) = (picked.scratch(), vec![0.0; picked.len() * count]);
         for draw in 0..count {
-            picked
-                .evaluate(self.draw(draw), &mut scratch, |row, log| logs[row * count + draw] = log);
+            picked.evaluate(self.draw(draw), &mut scratch, |rows, own| {
+                for (row, log) in rows.iter().zip(own) {
+                    // `max` turns NaN into −∞.
+                    logs[row * count + draw] = log.max(f64::NEG_INFINITY);
+                }
+            });
         }
         logs
     }

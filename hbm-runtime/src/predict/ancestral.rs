@@ -86,6 +86,18 @@ impl Ancestral {
             }
             let (drawn, expected) = rest.split_at_mut(step.length);
             let is_response = step.targets[0] as usize >= self.width;
+            if let Way::Scalar(family) = step.way {
+                let mut arguments = [0.0; MAX_ARITY];
+                for (row, &cell) in step.targets.iter().enumerate() {
+                    (0..count).for_each(|k| arguments[k] = columns[k * rows + row]);
+                    let (own, rng) = (&arguments[..count], &mut stream(subkey(key, cell.into())));
+                    cells[cell as usize] = (family.draw)(own, rng)?;
+                    if is_response {
+                        cells[cell as usize + self.rows] = (family.mean)(own);
+                    }
+                }
+                continue;
+            }
             for (unit, targets) in step.targets.chunks(step.length).enumerate() {
                 let arguments = Arguments {
                     columns,
@@ -146,17 +158,9 @@ impl Arguments<'_> {
         &self.columns[argument * self.rows + self.first..][..self.length]
     }
 
-    /// Calls `act` with those of the first row.
-    #[inline]
-    fn with_first<T>(&self, act: impl FnOnce(&[f64]) -> T) -> T {
-        let at = |argument: usize| self.columns[argument * self.rows + self.first];
-        if self.count <= 4 {
-            return act(
-                &[0, 1, 2, 3].map(|k| if k < self.count { at(k) } else { 0.0 })[..self.count]
-            );
-        }
-        act(&std::array::from_fn::<_, MAX_ARITY, _>(|k| if k < self.count { at(k) } else { 0.0 })
-            [..self.count])
+    /// Those of the first row.
+    fn of_first(&self) -> Vec<f64> {
+        (0..self.count).map(|argument| self.along(argument)[0]).collect()
     }
 }
 
@@ -172,10 +176,10 @@ impl Way {
         let (along, last) = (|k| arguments.along(k), arguments.count.saturating_sub(1));
         match self {
             Self::Derived => x[0] = along(0)[0],
-            Self::Scalar(family) => x[0] = arguments.with_first(|row| (family.draw)(row, rng))?,
-            Self::Ordered(family) => {
+            Self::Scalar(family) | Self::Ordered(family) => {
+                let first = arguments.of_first();
                 for value in x.iter_mut() {
-                    *value = arguments.with_first(|row| (family.draw)(row, rng))?;
+                    *value = (family.draw)(&first, rng)?;
                 }
                 x.sort_by(f64::total_cmp);
             }
@@ -201,7 +205,6 @@ impl Way {
     fn expect(&self, arguments: &Arguments, means: &mut [f64]) {
         let along = |k| arguments.along(k);
         let (shares, times) = match self {
-            Self::Scalar(family) => return means[0] = arguments.with_first(family.mean),
             Self::Elliptical(_) if arguments.count == 2 => (along(0), 1.0),
             Self::Elliptical(_) if along(0)[0] > 1.0 => (along(1), 1.0),
             Self::Dirichlet => (along(0), along(0).iter().sum::<f64>().recip()),

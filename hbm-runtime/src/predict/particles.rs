@@ -85,9 +85,9 @@ impl Groups {
 
 pub(crate) struct Particles {
     ancestral: Ancestral,
-    /// Of the rows that are in groups, and each one's group.
+    /// Of the rows that are in groups, group by group, and the runs of those.
     likelihood: Likelihood,
-    of_rows: Vec<usize>,
+    runs: Vec<Vec<(usize, usize)>>,
     count: usize,
 }
 
@@ -115,16 +115,15 @@ impl Particles {
         (likelihood, groups): (&Likelihood, &Groups),
         wanted: std::ops::Range<usize>,
     ) -> Result<Self, Error> {
-        let (rows, of_rows): (Vec<_>, Vec<_>) = groups
-            .of_rows
-            .iter()
-            .enumerate()
-            .filter_map(|(row, &group)| Some((row, group?)))
-            .unzip();
+        let grouped =
+            groups.of_rows.iter().enumerate().filter_map(|(row, &group)| Some((group?, row)));
+        let mut grouped: Vec<_> = grouped.collect();
+        grouped.sort_unstable();
+        let (of_rows, rows): (Vec<_>, Vec<_>) = grouped.into_iter().unzip();
         let (likelihood, mut wanted) = (likelihood.pick(&rows), wanted.collect::<Vec<_>>());
         likelihood.visit_reads(|_, slot| wanted.push(slot));
         let ancestral = Recipe::new(fitted, table, matching, &[])?.plan(wanted.into_iter());
-        Ok(Self { ancestral, likelihood, of_rows, count: groups.count })
+        Ok(Self { ancestral, runs: likelihood.runs(&of_rows), likelihood, count: groups.count })
     }
 
     pub fn particle(&self) -> Particle {
@@ -142,7 +141,14 @@ impl Particles {
 
     fn sum_by_group(&self, values: &[f64], scratch: &mut Scratch, sums: &mut [f64]) {
         sums.fill(0.0);
-        self.likelihood.evaluate(values, scratch, |row, log| sums[self.of_rows[row]] += log);
+        let mut statements = self.runs.iter();
+        self.likelihood.evaluate(values, scratch, |_, mut logs| {
+            for &(group, length) in statements.next().into_iter().flatten() {
+                let run = logs.split_off(..length).unwrap_or_default();
+                // `max` turns NaN into −∞.
+                sums[group] += run.iter().sum::<f64>().max(f64::NEG_INFINITY);
+            }
+        });
     }
 
     /// Calls `visit` with each of `count` particles, given one draw of the fit.
