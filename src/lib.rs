@@ -27,3 +27,7 @@ mod prediction {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/checking.md")]
 mod checking {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/files.md")]
+mod files {}

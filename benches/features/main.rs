@@ -2,6 +2,7 @@
 //!
 //! Each job runs once in its own process, so that the peak memory is its own.
 
+mod files;
 #[path = "../../examples/suite/models.rs"]
 #[allow(dead_code, unused_macros, unused_imports)]
 mod models;
@@ -58,7 +59,11 @@ fn main() -> Result<(), Failure> {
         ["loo", rows, file] => prediction::loo(rows.parse()?, Some(file))?,
         ["groups"] => prediction::groups(homes(919, 85))?,
         ["groups", file] => prediction::groups(radon::Data::read_csv(file)?)?,
-        _ => println!("Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV]"),
+        ["read", rows, groups] => files::read(rows.parse()?, groups.parse()?)?,
+        ["write", groups] => files::write(groups.parse()?)?,
+        _ => println!(
+            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS"
+        ),
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     status.lines().filter(|line| line.starts_with("VmHWM")).for_each(|line| println!("{line}"));

@@ -8,6 +8,7 @@ mod lower;
 mod model;
 mod parse;
 mod resolve;
+mod source;
 #[cfg(test)]
 mod tests;
 
@@ -26,11 +27,11 @@ pub fn compile(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 fn expand(runtime: &TokenStream, source: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let model = checked(source, &mut errors);
+    let model = checked(source.clone(), &mut errors);
     if !errors.is_empty() {
         return emit::stubs(&model, errors);
     }
-    emit::items(runtime, &lower::model(model))
+    emit::items(runtime, &lower::model(model), &source::text(source))
 }
 
 fn checked(source: TokenStream, errors: &mut Errors) -> model::Model {

@@ -98,7 +98,7 @@ impl<D: ProperPrior> BoundModel<D> {
     fn bins(&self, slots: &[usize], seed: u64, settings: &Settings) -> Result<Vec<usize>, Error> {
         let (truth, data) = self.simulate(seed)?;
         let (model, mut rng) = (Self::new(D::graph(), || D::table(data))?, stream(subkey(seed, 0)));
-        let posterior = model.fit_with(&settings.clone().seed(subkey(seed, 1)).threads(1))?;
+        let posterior = model.fit_with(&settings.for_inner_fit().seed(subkey(seed, 1)))?;
         let quantities = |draw: D| -> Result<Vec<f64>, Error> {
             let values = draw.to_values(model.dataset())?;
             Ok(slots

@@ -41,6 +41,17 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// A saved fit cannot be read, is damaged, or is of another model or other data.
+    #[error("cannot load {}: {reason}", path.display())]
+    Load {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The fit was cancelled or ran out of time before it had any draws.
+    #[error("the fit was stopped in warm-up, before every chain had made a draw")]
+    Stopped,
     /// A draw, a member or a product of kernels does not have the size that it is used at.
     #[error("{0}")]
     Mismatch(String),

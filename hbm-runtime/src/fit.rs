@@ -20,6 +20,7 @@ pub struct Fit {
     pub(crate) elapsed: Duration,
     /// Whether its dataset is only the last rows that it was conditioned on.
     pub(crate) is_conditioned: bool,
+    pub(crate) is_complete: bool,
 }
 
 impl Fit {
@@ -41,6 +42,11 @@ impl Fit {
     /// The time that binding, the guard, warm-up and sampling took together.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// False if it was cancelled or ran out of time, and has only the draws that were made by then.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
     /// The number of draws in all chains.

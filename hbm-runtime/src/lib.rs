@@ -27,6 +27,9 @@ mod log_evidence;
 mod loo;
 pub mod math;
 mod model;
+mod monitor;
+#[cfg(feature = "nuts-rs")]
+mod nuts_adapter;
 mod output;
 mod parallel;
 mod plan;
@@ -36,6 +39,7 @@ mod predict;
 mod probe;
 mod random;
 mod sampler;
+mod saved;
 mod settings;
 mod summary;
 #[cfg(test)]
@@ -45,7 +49,7 @@ pub mod typed;
 mod unconstrained;
 
 pub use calibration::{Calibration, Ranks};
-pub use data::{ByLabel, DataError, DataErrorKind, Key, Label};
+pub use data::{ByLabel, DataError, DataErrorKind, Input, Key, Label};
 pub use diagnostics::Statistics;
 pub use distributions::{Bound, Cumulative, Distribution, Domain, End, Support};
 pub use error::Error;
@@ -59,6 +63,9 @@ pub use log_evidence::LogEvidence;
 pub use loo::{Difference, LogLikelihoods, Loo, Part};
 pub use math::Real;
 pub use model::BoundModel;
+pub use monitor::Progress;
+#[cfg(feature = "nuts-rs")]
+pub use nuts_rs;
 pub use output::StanCsv;
 pub use plan::{Plan, Sampler};
 pub use posterior::Posterior;

@@ -8,6 +8,7 @@ use crate::data::{Dataset, Table};
 use crate::density::{Density, Pointwise, sum_log_densities};
 use crate::field::check_series;
 use crate::graph::Graph;
+use crate::monitor::{Controls, Monitor};
 use crate::probe::probe;
 use crate::typed::{Parameters, Plate};
 use crate::{
@@ -32,14 +33,12 @@ impl<D: Parameters> BoundModel<D> {
         let start = Instant::now();
         let dataset = Dataset::bind(graph, table())?;
         check_series(&dataset)?;
-        Ok(Self {
-            dataset: Arc::new(dataset),
-            binding_time: start.elapsed(),
-            verdict: OnceLock::new(),
-            pointwise: OnceLock::new(),
-            plain: OnceLock::new(),
-            draws: PhantomData,
-        })
+        Ok(Self { binding_time: start.elapsed(), ..Self::of_bound(Arc::new(dataset)) })
+    }
+
+    pub(crate) fn of_bound(dataset: Arc<Dataset>) -> Self {
+        let (binding_time, verdict, pointwise, plain, draws) = Default::default();
+        Self { dataset, binding_time, verdict, pointwise, plain, draws }
     }
 
     #[doc(hidden)]
@@ -91,9 +90,15 @@ impl<D: Parameters> BoundModel<D> {
         let start = Instant::now();
         settings.check()?;
         let verdict = self.admit(settings)?;
-        let plan::Outcome { chains, plan, weight_tail } =
-            plan::sample(&self.dataset, settings, &verdict.inside)?;
-        let (dataset, settings) = (self.dataset.clone(), settings.clone());
+        let plan::Outcome { chains, plan, weight_tail, is_complete } = plan::sample(
+            &self.dataset,
+            settings,
+            &verdict.inside,
+            &Monitor::start(&settings.controls, start),
+        )?;
+        // A limit or a flag is for one call, and must not stop what is done with the fit.
+        let controls = Controls { quiet: settings.controls.quiet, ..Controls::default() };
+        let (dataset, settings) = (self.dataset.clone(), Settings { controls, ..settings.clone() });
         let elapsed = self.binding_time + start.elapsed();
         Ok(Posterior::new(Fit {
             dataset,
@@ -104,6 +109,7 @@ impl<D: Parameters> BoundModel<D> {
             weight_tail,
             elapsed,
             is_conditioned: false,
+            is_complete,
         }))
     }
 

@@ -1,13 +1,21 @@
 //! What a fit is asked for.
 
-use crate::Error;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::monitor::Controls;
+use crate::{Error, Progress};
 
 /// How to fit a model. The defaults need no tuning, and every setting leaves the posterior exact.
 ///
 /// ```
 /// let settings = hbm_runtime::Settings::default().seed(1).chains(4).draws(1000).threads(1);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct Settings {
     pub(crate) seed: u64,
@@ -21,9 +29,11 @@ pub struct Settings {
     pub(crate) retry: bool,
     pub(crate) assume_finite: bool,
     pub(crate) rewrites: Rewrites,
+    #[serde(skip)]
+    pub(crate) controls: Controls,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rewrites {
     pub merge_rows: bool,
     pub collapse: bool,
@@ -51,6 +61,7 @@ impl Default for Settings {
             retry: true,
             assume_finite: false,
             rewrites: Rewrites::all(true),
+            controls: Controls::default(),
         }
     }
 }
@@ -136,6 +147,36 @@ impl Settings {
     /// Samples the model as it is written with NUTS, with every rewrite off.
     pub fn plain_nuts(self) -> Self {
         Self { rewrites: Rewrites::all(false), ..self.nuts() }
+    }
+
+    /// Calls `callback` about ten times a second, and at the start and end of each run, from any of the
+    /// fit's threads. There is then no progress bar.
+    pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.controls.callback = Some(Arc::new(callback));
+        self
+    }
+
+    /// Shows no progress bar, even if standard error is a terminal.
+    pub fn quiet(mut self) -> Self {
+        self.controls.quiet = true;
+        self
+    }
+
+    /// Stops once `cancelled` is true, and returns the draws so far as an incomplete fit.
+    pub fn cancel_on(mut self, cancelled: Arc<AtomicBool>) -> Self {
+        self.controls.cancelled = Some(cancelled);
+        self
+    }
+
+    /// Stops after `limit` in the same way.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.controls.time_limit = Some(limit);
+        self
+    }
+
+    /// For one of many fits that run side by side, and that nobody watches or stops.
+    pub(crate) fn for_inner_fit(&self) -> Self {
+        Self { controls: Controls::default(), ..self.clone() }.threads(1).quiet()
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

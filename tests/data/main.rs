@@ -2,18 +2,24 @@
 
 /// Reads a file with this text as the `Data` of the model in a module.
 macro_rules! read {
-    ($model:ident, $text:expr) => {{
-        let file = tempfile::Builder::new().suffix("-table.csv").tempfile().unwrap();
-        std::fs::write(&file, $text).unwrap();
-        $model::Data::read_csv(file.path())
-    }};
+    ($model:ident, $text:expr) => {
+        $model::Data::read_csv(crate::file($text))
+    };
 }
 
 mod binding;
+mod dialects;
+mod inputs;
 mod reading;
 mod wide;
 
 use hbm_runtime::{DataError, DataErrorKind, Error};
+
+fn file(text: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+    let file = tempfile::Builder::new().suffix("-table.csv").tempfile().unwrap();
+    std::fs::write(&file, text).unwrap();
+    file
+}
 
 /// Asserts that `result` is this kind of fault at this column and row, and says these things.
 #[track_caller]

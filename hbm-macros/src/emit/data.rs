@@ -17,14 +17,15 @@ impl Emitter<'_> {
             &format_ident!("Data"),
             &fields,
         );
+        let read_csv = self.read_csv();
         let hidden = quote! {
             impl Data {
-                /// Reads one long table, whose header names each field and each labelled plate.
-                pub fn read_csv(
-                    path: impl ::core::convert::AsRef<::std::path::Path>,
-                ) -> __Result<Self, #runtime::Error> {
-                    __typed::read_csv(&__GRAPH, path.as_ref()).map(Self::from_table)
+                /// Reads tables and files, which are joined by their labels.
+                pub fn read(inputs: &[#runtime::Input]) -> __Result<Self, #runtime::Error> {
+                    __typed::read(&__GRAPH, inputs, &[]).map(Self::from_table)
                 }
+
+                #read_csv
 
                 #[doc(hidden)]
                 pub fn graph() -> &'static __graph::Graph {
@@ -45,6 +46,19 @@ impl Emitter<'_> {
             }
         };
         Items { public, hidden }
+    }
+
+    /// The short way to call `read`.
+    pub(super) fn read_csv(&self) -> TokenStream {
+        let runtime = self.runtime;
+        quote! {
+            /// Reads one long table, whose header names each field and each labelled plate.
+            pub fn read_csv(
+                path: impl ::core::convert::AsRef<::std::path::Path>,
+            ) -> __Result<Self, #runtime::Error> {
+                Self::read(&[#runtime::Input::csv(&path)])
+            }
+        }
     }
 
     /// The type of a field on a column's plates.

@@ -23,6 +23,7 @@ impl Emitter<'_> {
             impl __typed::Generative for Draw {
                 type Data = Data;
                 type NewData = NewData;
+                const SOURCE: &'static str = __SOURCE;
                 const STAGES: &'static [__typed::Stage] = &[#(__typed::Stage::of::<#stages>()),*];
 
                 fn data(table: __typed::Table) -> Data {

@@ -43,7 +43,7 @@ struct Items {
     hidden: TokenStream,
 }
 
-pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
+pub fn items(runtime: &TokenStream, lowered: &Lowered, source: &str) -> TokenStream {
     let model = &lowered.model;
     let emitter = Emitter { runtime, model, lowered, kernels: Kernels::of(model) };
     let Items { public, hidden } = [
@@ -65,6 +65,7 @@ pub fn items(runtime: &TokenStream, lowered: &Lowered) -> TokenStream {
                 distributions as __laws, graph as __graph, math::ops as __ops, typed as __typed,
             };
             use ::core::result::Result as __Result;
+            const __SOURCE: &str = #source;
             #assertions
             #functions
             #graph

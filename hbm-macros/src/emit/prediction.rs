@@ -113,11 +113,14 @@ impl Emitter<'_> {
             Need::Rows => quote!(Rows),
             Need::Nothing => quote!(Nothing),
         });
+        let read_csv = self.read_csv();
         let hidden = quote! {
             impl NewData {
-                /// Reads one long table as `Data::read_csv` does. It need not have the responses.
-                pub fn read_csv(path: impl ::core::convert::AsRef<::std::path::Path>) -> __Result<Self, #runtime::Error> {
-                    let table = __typed::read_csv_as(&__GRAPH, path.as_ref(), &[#(__typed::Need::#needs),*])?;
+                #read_csv
+
+                /// Reads what `Data::read` does. The inputs need not have the responses.
+                pub fn read(inputs: &[#runtime::Input]) -> __Result<Self, #runtime::Error> {
+                    let table = __typed::read(&__GRAPH, inputs, &[#(__typed::Need::#needs),*])?;
                     let mut columns = __typed::Columns::new(table);
                     __Result::Ok(Self { #(#names: columns.take()),* })
                 }

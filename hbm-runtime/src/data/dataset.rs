@@ -183,7 +183,7 @@ impl Dataset {
     }
 
     /// A row's member of each plate of the statement that the user wrote.
-    fn row_labels(&self, shape: &[PlateId], row: usize) -> Vec<Label> {
+    pub(crate) fn row_labels(&self, shape: &[PlateId], row: usize) -> Vec<Label> {
         let (shape, row) = self.unsplit(shape, row);
         shape
             .iter()
@@ -263,7 +263,7 @@ pub(super) fn row_length(graph: &Graph, column: ColumnId) -> usize {
 }
 
 /// The columns that are fields of `Data`.
-pub(super) fn fields(graph: &Graph) -> Range<ColumnId> {
+pub(crate) fn fields(graph: &Graph) -> Range<ColumnId> {
     let is_field = |column: &&Column| matches!(column.source, Source::Given | Source::Optional);
     0..graph.columns.iter().take_while(is_field).count()
 }

@@ -21,7 +21,7 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataErrorKind {
-    /// The file cannot be opened, or is not a comma-separated table.
+    /// The file cannot be opened, or is not a table.
     Unreadable,
     /// The header lacks a column, repeats one, or names a parameter.
     Header,
@@ -61,12 +61,14 @@ impl DataError {
     }
 
     pub(super) fn on_line(mut self, line: usize) -> Self {
-        self.0.line = Some(line);
+        self.0.line.get_or_insert(line);
         self
     }
 
-    pub(super) fn in_file(mut self, file: &Path) -> Self {
-        self.0.file = Some(file.to_owned());
+    /// What is in no file has no line.
+    pub(super) fn in_file(mut self, file: Option<&Path>) -> Self {
+        (self.0.file, self.0.line) =
+            (file.map(Path::to_owned), self.0.line.filter(|_| file.is_some()));
         self
     }
 

@@ -25,7 +25,6 @@ enum Spelling {
 }
 
 impl Label {
-    /// The label as it is spelt.
     /// The distinct labels in order of appearance, and each label's place among them.
     pub(crate) fn distinct(labels: &[Self]) -> (Vec<Self>, Vec<usize>) {
         let (mut places, mut distinct) = (rustc_hash::FxHashMap::default(), Vec::new());
@@ -39,6 +38,7 @@ impl Label {
         (distinct, places)
     }
 
+    /// The label as it is spelt.
     pub(crate) fn text(&self) -> Cow<'_, str> {
         match &self.0 {
             Spelling::Integer(value) => value.to_string().into(),
@@ -62,8 +62,13 @@ impl Label {
         }
     }
 
+    /// Its value, if it is any integer in the usual spelling.
+    pub(crate) fn integer(&self) -> Option<i64> {
+        if let Spelling::Integer(value) = self.0 { Some(value) } else { None }
+    }
+
     /// The label with these parts.
-    pub(super) fn joined<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+    pub(crate) fn joined<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let quoted = |part: &'a Self| match part.text() {
             text if text.contains([',', '"']) => {
                 format!("\"{}\"", text.replace('"', "\"\"")).into()

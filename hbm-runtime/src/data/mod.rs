@@ -1,13 +1,13 @@
-//! From a user's columns to checked data: CSV file → `Data` → [`Table`] → [`Dataset`].
+//! From a user's columns to checked data: [`Input`] → `Data` → [`Table`] → [`Dataset`].
 
 mod bind;
 mod by_label;
-mod csv;
 mod dataset;
 mod enumeration;
 mod error;
 mod evaluate;
 mod grouping;
+mod input;
 mod label;
 mod labelling;
 mod levels;
@@ -22,9 +22,11 @@ mod usage;
 mod validate;
 
 pub use by_label::{ByLabel, Key};
-pub use csv::{Need, read_csv, read_csv_as};
 pub use dataset::Dataset;
+pub(crate) use dataset::fields;
 pub use error::{DataError, DataErrorKind};
+pub use input::{Input, Need, read};
+pub(crate) use input::{field_from_json, field_to_json};
 pub use label::Label;
 pub(crate) use reported::Element;
 pub(crate) use restrict::Kept;

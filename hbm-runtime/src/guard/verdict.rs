@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Inside, Suspect};
 
 /// Where the evidence Z = ∫ likelihood × prior lies. A posterior exists only if it is `Finite`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Evidence {
     /// 0 < Z < ∞.
     Finite,
@@ -18,7 +20,7 @@ pub enum Evidence {
 }
 
 /// How firmly a [`Verdict`] is established.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Grade {
     /// By a theorem whose hypotheses were checked exactly.
@@ -30,14 +32,16 @@ pub enum Grade {
 }
 
 /// Whether a posterior exists, how firmly that is known, and why.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     evidence: Evidence,
     grade: Grade,
     reason: String,
     assumed: bool,
+    #[serde(skip)]
     pub(crate) inside: Inside,
     /// If it is undecided although the prior's mass is finite: all that can make it infinite.
+    #[serde(skip)]
     pub(crate) suspects: Option<Vec<Suspect>>,
 }
 
@@ -111,5 +115,13 @@ impl fmt::Display for Verdict {
             write!(f, "the evidence was assumed to be finite, although ")?;
         }
         write!(f, "{conclusion}: {}", self.reason)
+    }
+}
+
+/// By what it says, since a saved one keeps no more.
+impl PartialEq for Verdict {
+    fn eq(&self, other: &Self) -> bool {
+        (self.evidence, self.grade, &self.reason, self.assumed)
+            == (other.evidence, other.grade, &other.reason, other.assumed)
     }
 }

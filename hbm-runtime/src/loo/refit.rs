@@ -68,8 +68,8 @@ impl Fit {
         {
             return Err(unsupported("the model reads a sum, a size or a number that would change"));
         }
-        let rest = BoundModel::<D>::new(D::graph(), || table)?
-            .fit_with(&self.settings.clone().threads(1))?;
+        let rest =
+            BoundModel::<D>::new(D::graph(), || table)?.fit_with(&self.settings.for_inner_fit())?;
         let of_rows =
             groups.of_rows.iter().map(|&group| (group == Some(member)).then_some(0)).collect();
         let alone = Groups { count: 1, of_slots: Vec::new(), of_rows };

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use super::draws_csv::finish_line;
 use super::replace::{at, replace_files};
 use crate::data::{Dataset, Element};
 use crate::fit::Transition;
@@ -65,21 +66,18 @@ impl StanCsv<'_> {
         let time = format!("{}.{:09} seconds (Total)", share.as_secs(), share.subsec_nanos());
         // Also here, as a pattern search for it is quadratic in the length of each line it passes.
         writeln!(out, "# elapsed = {time}")?;
+        if !self.fit.is_complete {
+            writeln!(out, "# stopped_early = 1")?;
+        }
         writeln!(out, "# method = sample\n# num_samples = {}", chain.transitions.len())?;
         writeln!(out, "# num_warmup = 0\n# save_warmup = 0\n# thin = 1")?;
         writeln!(out, "# max_depth = {}\n# id = {}", settings.max_depth, number + 1)?;
         writeln!(out, "# seed = {}\n{SAMPLER_COLUMNS}{}", settings.seed, columns.names)?;
-        let (mut line, mut digits) = (Vec::new(), zmij::Buffer::new());
+        let mut line = Vec::new();
         for (draw, transition) in chain.transitions.iter().enumerate() {
             let values = &chain.values[draw * dataset.width()..];
-            line.clear();
             write_transition(&mut line, transition)?;
-            for &slot in &columns.slots {
-                line.push(b',');
-                line.extend_from_slice(digits.format(values[slot]).as_bytes());
-            }
-            line.push(b'\n');
-            out.write_all(&line)?;
+            finish_line(&mut line, values, &columns.slots, out)?;
         }
         writeln!(out, "#  Elapsed Time: {time}")
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rand::RngExt;
 
-use super::replace::replace_files;
+use super::replace::{replace_file, replace_files, replace_folder};
 use super::stan_csv::Columns;
 use crate::summary::tests::{fit_of, healthy};
 use crate::{Error, Fit, stream};
@@ -114,6 +114,23 @@ fn a_full_disk_is_an_error_and_leaves_the_older_files() {
     assert!(path.ends_with("chain-2.csv") && source.kind() == io::ErrorKind::StorageFull);
     assert_eq!(listing(folder.path()), names);
     assert_eq!([1, 2].map(|chain| read(folder.path(), chain)), before);
+}
+
+#[test]
+fn a_full_disk_leaves_an_older_file_or_folder_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, store] = ["fit", "store"].map(|name| folder.path().join(name));
+    let write =
+        |bytes: usize| move |out: &mut dyn Write| Filling(out, 10_000).write_all(&vec![7; bytes]);
+    let fill = |bytes| {
+        move |root: &Path| replace_file(&root.join("part"), write(bytes)).map_err(io::Error::other)
+    };
+    for bytes in [5, 10_001] {
+        assert_eq!(replace_file(&file, write(bytes)).is_ok(), bytes == 5);
+        assert_eq!(replace_folder(&store, |_| true, fill(bytes)).is_ok(), bytes == 5);
+        assert_eq!([&file, &store.join("part")].map(|path| fs::read(path).unwrap()), [[7; 5]; 2]);
+        assert_eq!(listing(folder.path()), ["fit", "store"]);
+    }
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Planner<'_> {
             chains.stop_at_divergence = targets.peek().is_some();
             chains.extend(self.settings.draws)?;
             self.mix(&mut chains, LONGEST_STRIDE, false)?;
-            if !(chains.stop_at_divergence && chains.diverged()) {
+            if chains.was_stopped || !(chains.stop_at_divergence && chains.diverged()) {
                 let mut plan = self.plan.clone();
                 plan.describe_nuts(density, target);
                 return self.finish(chains, plan);

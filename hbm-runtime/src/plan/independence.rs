@@ -100,7 +100,7 @@ impl Planner<'_> {
             _ => 8,
         };
         let mixed = self.mix(&mut chains, longest_stride, true)?;
-        let failure = if !self.settings.retry {
+        let failure = if !self.settings.retry || chains.was_stopped {
             None
         } else if chains.diverged() {
             Some("it had a divergence".to_owned())

@@ -15,6 +15,8 @@ mod start;
 mod tuning;
 mod walls;
 
+use std::sync::Arc;
+
 pub use report::{Plan, Sampler};
 
 use self::independence::MOST_HYPERPARAMETERS;
@@ -24,6 +26,7 @@ pub(crate) use self::start::Starts;
 use crate::data::Dataset;
 use crate::density::{Density, Evaluator};
 use crate::diagnostics::Diagnostics;
+use crate::monitor::Monitor;
 use crate::random::{Batch, split};
 use crate::sampler::{Chain, Chains, Mode, Mover, column, slowness};
 use crate::{Error, Rewrites, Settings, stream};
@@ -39,6 +42,7 @@ pub(crate) struct Outcome {
     pub chains: Vec<Chain>,
     pub plan: Plan,
     pub weight_tail: Option<f64>,
+    pub is_complete: bool,
 }
 
 struct Planner<'a> {
@@ -58,10 +62,15 @@ pub(crate) fn sample(
     dataset: &Dataset,
     settings: &Settings,
     inside: &[(usize, f64)],
+    monitor: &Option<Arc<Monitor>>,
 ) -> Result<Outcome, Error> {
     // A Normal approximation cannot see walls, and a start is given in η.
     let settings = &settings.clone().whiten(settings.rewrites.whiten && inside.is_empty());
-    Planner::new(dataset, settings).sample(inside)
+    let mut planner = Planner::new(dataset, settings);
+    planner.batch = planner.batch.watched_by(monitor);
+    // A warm-up that is cut short may fail in any way.
+    let has_stopped = || monitor.as_ref().is_some_and(|monitor| monitor.has_stopped());
+    planner.sample(inside).map_err(|error| if has_stopped() { Error::Stopped } else { error })
 }
 
 /// The rewritten density, with the block approximated at a mode.
@@ -81,7 +90,10 @@ impl<'a> Planner<'a> {
     fn sample(mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
         let (outcome, width) = (self.choose_and_run(inside)?, self.dataset.width());
         let draws = outcome.chains.iter().flat_map(|chain| chain.values.chunks_exact(width.max(1)));
-        if !self.density.block.exact || self.density.block.is_sharp_on(draws) {
+        if !self.density.block.exact
+            || !outcome.is_complete
+            || self.density.block.is_sharp_on(draws)
+        {
             return Ok(outcome);
         }
         self.density.block.exact = false;
@@ -184,7 +196,10 @@ impl<'a> Planner<'a> {
     /// One source of randomness for each chain.
     fn batches(&mut self) -> Vec<Batch> {
         (0..self.settings.chains)
-            .map(|_| Batch::new(split(&mut self.batch.stream), self.density.level))
+            .map(|_| {
+                Batch::new(split(&mut self.batch.stream), self.density.level)
+                    .watched_by(&self.batch.monitor)
+            })
             .collect()
     }
 
@@ -206,6 +221,7 @@ impl<'a> Planner<'a> {
                 .map(|id| dataset.slots(id))
         };
         while self.settings.retry
+            && !chains.was_stopped
             && !chains.diverged()
             && let slowness = slowness(&chains.values(), dataset.width(), moved())
             && slowness > MOST_SLOWNESS
@@ -232,6 +248,7 @@ impl<'a> Planner<'a> {
                 (chains.length(), least_ess(&chains, self.dataset.width()))
                 && reached < wanted
                 && length < longest
+                && !chains.was_stopped
             {
                 let more = (1.1 * wanted / reached - 1.0).min(4.0) * length as f64;
                 chains.extend((more.ceil() as usize).min(longest - length))?;
@@ -239,7 +256,12 @@ impl<'a> Planner<'a> {
             plan.note(format!("For an ESS of {wanted}, each chain has {} draws.", chains.length()));
         }
         plan.describe_rewrites(self.dataset, &self.density);
-        Ok(Outcome { chains: chains.finish(), plan, weight_tail: None })
+        Ok(Outcome {
+            is_complete: !chains.was_stopped,
+            chains: chains.finish(),
+            plan,
+            weight_tail: None,
+        })
     }
 }
 

@@ -2,20 +2,22 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::Dataset;
 use crate::density::Density;
 use crate::graph::VariableId;
 use crate::sampler::{InnerMove, Sweep};
 
 /// How a model is sampled: the rewrites that were applied, then the moves that were chosen.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     sampler: Sampler,
     steps: Vec<String>,
 }
 
 /// The moves that made a fit's draws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sampler {
     /// Every parameter is conjugate, so the draws are independent.
@@ -43,7 +45,7 @@ impl Plan {
         Self { sampler: Sampler::Nuts, steps: Vec::new() }
     }
 
-    pub(super) fn note(&mut self, step: String) {
+    pub(crate) fn note(&mut self, step: String) {
         self.steps.push(step);
     }
 

@@ -1,6 +1,7 @@
 //! Many Normal, Gamma or Beta draws at once. Redrawing the groups is most of a collapsed fit's time.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
 use rand::Rng;
@@ -10,6 +11,7 @@ use crate::distributions::{Beta, Distribution};
 use crate::math::Real;
 use crate::math::lanes::{LANES, Lanes};
 use crate::math::polynomial;
+use crate::monitor::Monitor;
 
 /// Below this, a Gamma draw may underflow, and a Beta of two such shapes would be 0 / 0.
 const SMALLEST_SAFE_SHAPE: f64 = 0.1;
@@ -17,6 +19,8 @@ const SMALLEST_SAFE_SHAPE: f64 = 0.1;
 /// One chain's randomness: a stream for single draws, and eight more that advance together.
 pub(crate) struct Batch {
     pub stream: Stream,
+    /// It is here because every move has its chain's batch.
+    pub monitor: Option<Arc<Monitor>>,
     level: Level,
     state: [[u64; LANES]; 4],
 }
@@ -42,7 +46,17 @@ macro_rules! generating {
 impl Batch {
     pub fn new(mut stream: Stream, level: Level) -> Self {
         let state = std::array::from_fn(|_| std::array::from_fn(|_| stream.next_u64()));
-        Self { stream, level, state }
+        Self { stream, monitor: None, level, state }
+    }
+
+    pub fn watched_by(self, monitor: &Option<Arc<Monitor>>) -> Self {
+        Self { monitor: monitor.clone(), ..self }
+    }
+
+    /// Whether the fit has been stopped. Moves then do nothing, so that every loop of them soon ends.
+    #[inline]
+    pub fn must_stop(&self) -> bool {
+        self.monitor.as_ref().is_some_and(|monitor| monitor.poll())
     }
 
     /// Fills `out` with standard Normals.

@@ -190,6 +190,9 @@ pub(super) fn probability(log_ratio: f64) -> f64 {
 
 impl Mover for Alternating<'_> {
     fn advance(&mut self, batch: &mut Batch) -> Transition {
+        if batch.must_stop() {
+            return Transition::default();
+        }
         let has_jump = !self.state.hyper.is_empty() || matches!(self.inner, Inner::Groupwise(_));
         let jumps = if has_jump { self.sweep.jumps } else { 0 };
         if jumps > 0 {

@@ -58,6 +58,8 @@ pub(crate) struct Chains<M> {
     pub stride: usize,
     /// Set when a run with a divergence will be discarded, so there is no use in finishing it.
     pub stop_at_divergence: bool,
+    /// Whether the fit was stopped in this run, which is then kept as it is.
+    pub was_stopped: bool,
 }
 
 struct Running<M> {
@@ -86,6 +88,7 @@ impl<M: Mover> Chains<M> {
             settings: settings.clone(),
             stride: 1,
             stop_at_divergence: false,
+            was_stopped: false,
         })
     }
 
@@ -98,22 +101,51 @@ impl<M: Mover> Chains<M> {
                 "{draws} draws of {width} variables do not fit in memory; ask for fewer draws"
             ))
         };
-        let run = |chain: &mut Running<M>| {
+        for chain in &mut self.running {
             chain.values.try_reserve_exact(draws.saturating_mul(width)).map_err(too_large)?;
             chain.transitions.try_reserve_exact(draws).map_err(too_large)?;
+        }
+        let (monitor, chains) = (self.running[0].batch.monitor.clone(), self.running.len());
+        let has_stopped = || monitor.as_ref().is_some_and(|monitor| monitor.has_stopped());
+        let run = |chain: &mut Running<M>, draws: usize| {
             for _ in (0..draws).take_while(|_| !stopped.load(Ordering::Relaxed)) {
                 let first = chain.mover.advance(&mut chain.batch);
                 let whole = (1..stride)
                     .fold(first, |so_far, _| so_far.then(chain.mover.advance(&mut chain.batch)));
+                if has_stopped() {
+                    return;
+                }
                 if may_stop && whole.divergent {
                     stopped.store(true, Ordering::Relaxed);
                 }
                 chain.transitions.push(whole);
                 chain.values.extend_from_slice(chain.mover.draw(&mut chain.batch));
+                monitor.iter().for_each(|monitor| monitor.count_draw());
             }
-            Ok(())
         };
-        self.settings.map(&mut self.running, run).into_iter().collect()
+        monitor.iter().for_each(|own| {
+            own.begin_run(chains * self.length(), chains * (self.length() + draws))
+        });
+        // Chains that may be stopped take turns, so that each has about as many draws by then.
+        let (takes_turns, mut done) =
+            (monitor.as_ref().is_some_and(|monitor| monitor.can_stop()), 0);
+        while done < draws && !has_stopped() && !stopped.load(Ordering::Relaxed) {
+            let turn = if takes_turns { 1 + done / 4 } else { draws }.min(draws - done);
+            self.settings.map(&mut self.running, |chain| run(chain, turn));
+            done += turn;
+        }
+        self.was_stopped = has_stopped();
+        if self.was_stopped { self.cut_to_shortest() } else { Ok(()) }
+    }
+
+    fn cut_to_shortest(&mut self) -> Result<(), Error> {
+        let lengths = self.running.iter().map(|chain| chain.transitions.len());
+        let length = lengths.min().filter(|&length| length > 0).ok_or(Error::Stopped)?;
+        for chain in &mut self.running {
+            chain.transitions.truncate(length);
+            chain.values.truncate(length * self.width);
+        }
+        Ok(())
     }
 
     /// Runs each chain as long again, and keeps every other draw.

@@ -85,6 +85,9 @@ impl<'a> Nuts<'a> {
 
 impl Mover for Nuts<'_> {
     fn advance(&mut self, batch: &mut Batch) -> Transition {
+        if batch.must_stop() {
+            return Transition::default();
+        }
         self.tree.transition(
             &mut self.target,
             &mut self.current,

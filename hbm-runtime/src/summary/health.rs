@@ -45,6 +45,7 @@ impl Health {
     pub(super) fn of(fit: &Fit, rows: &[Row], variables: &[Variable]) -> Self {
         let checks = Checks { fit, rows, variables };
         let problems = [
+            (!fit.is_complete).then_some(Problem::Incomplete),
             checks.non_finite(),
             checks.stuck(),
             checks.divergences(),

@@ -1,6 +1,7 @@
 //! A fit's estimates by label, and one verdict on whether to trust them.
 
 mod digits;
+mod export;
 mod health;
 mod limits;
 mod problem;
@@ -9,7 +10,7 @@ mod table;
 pub(crate) mod tests;
 
 use std::ops::{Deref, Range};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use digits::Precision;
 pub use health::Health;
@@ -20,7 +21,7 @@ pub(crate) use table::write_table;
 use crate::Fit;
 use crate::data::{Dataset, Element};
 use crate::diagnostics::{Diagnostics, Statistics, frozen_chains};
-use crate::graph::{Field, Law, Role, VariableId};
+use crate::graph::{Field, Law, Role, Shape, VariableId};
 
 /// Neighbours in a draw are gathered together, so that each cache line is read once.
 const GATHERED: usize = 16;
@@ -30,6 +31,7 @@ const GATHERED: usize = 16;
 /// It prints as a table under the [`Health`] verdict. `{:#}` prints even the largest plate in full.
 #[derive(Clone, Debug)]
 pub struct Summary {
+    dataset: Arc<Dataset>,
     rows: Vec<Row>,
     variables: Vec<Variable>,
     /// Each field that has missing values, with their number and that of all its values.
@@ -42,6 +44,8 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 pub struct Row {
     name: String,
+    /// Its row of its variable's shape.
+    position: usize,
     statistics: Statistics,
     finite: bool,
     /// The chains, from 0, in which it is a parameter that should move and does not.
@@ -52,6 +56,7 @@ pub struct Row {
 #[derive(Clone, Debug)]
 struct Variable {
     name: &'static str,
+    shape: Shape,
     rows: Range<usize>,
 }
 
@@ -68,12 +73,22 @@ impl Fit {
         let mut variables: Vec<Variable> = Vec::new();
         for named in &reported {
             let start = variables.last().map_or(0, |last| last.rows.end);
-            variables
-                .push(Variable { name: named.name, rows: start..start + named.elements.len() });
+            variables.push(Variable {
+                name: named.name,
+                shape: named.shape,
+                rows: start..start + named.elements.len(),
+            });
         }
         let health = Health::of(self, &rows, &variables);
         let missing = dataset.missing_counts().filter(|&(_, missing, _)| missing > 0).collect();
-        Summary { rows, variables, missing, by_name: OnceLock::new(), health }
+        Summary {
+            dataset: self.dataset.clone(),
+            rows,
+            variables,
+            missing,
+            by_name: OnceLock::new(),
+            health,
+        }
     }
 
     /// Whether the draws can be trusted. This costs a whole [`summary`](Self::summary).
@@ -94,13 +109,14 @@ impl Fit {
                 columns[column * count + at] = draw[element.slot];
             }
         }
-        let row = |(&&Element { variable, slot, .. }, draws): (&&Element, &[f64])| {
+        let row = |(&&Element { variable, slot, row: position }, draws): (&&Element, &[f64])| {
             let row = slot - dataset.slots(variable).start;
             let statistics = diagnostics.describe(draws);
             let mut frozen = frozen_chains(draws, self.chain_length());
             frozen.retain(|_| should_move(dataset, variable, row));
             Row {
                 name: dataset.element_name(variable, row),
+                position,
                 statistics: statistics.unwrap_or(Statistics::UNKNOWN),
                 finite: statistics.is_ok(),
                 frozen,

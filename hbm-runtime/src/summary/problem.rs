@@ -7,6 +7,8 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Problem {
+    /// The fit was cancelled or ran out of time, so it could not finish or be retried.
+    Incomplete,
     /// Some draws are NaN or infinite.
     NonFinite {
         /// The first row that has any.
@@ -73,6 +75,7 @@ impl Problem {
     /// What to do about it.
     pub fn remedy(&self) -> &'static str {
         match self {
+            Self::Incomplete => "Call `Posterior::extend`, or refit with more time.",
             Self::NonFinite { .. } => {
                 "Look for overflow, division by 0 or `ln` of a negative number, or narrow the priors."
             }
@@ -118,6 +121,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Incomplete => write!(f, "The fit is incomplete: it was stopped early."),
             Self::NonFinite { name, count } => {
                 write!(f, "Some draws of {} are NaN or infinite.", with_others(name, *count))
             }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::digits::Precision;
 use super::{Row, Summary};
 
-const HEADINGS: [&str; 9] =
+pub(super) const HEADINGS: [&str; 9] =
     ["mean", "sd", "mcse", "5%", "50%", "95%", "r_hat", "ess_bulk", "ess_tail"];
 /// A variable with more rows than this is abridged.
 const MOST_ROWS: usize = 1000;
@@ -16,15 +16,15 @@ const ABRIDGED_ROWS: usize = 10;
 const CENTRAL_WIDTH: f64 = 3.29;
 
 /// One row as text.
-struct Line<const N: usize> {
+pub(super) struct Line<const N: usize> {
     name: String,
-    cells: [String; N],
+    pub cells: [String; N],
     /// What follows the last cell.
     remark: &'static str,
 }
 
 impl Line<{ HEADINGS.len() }> {
-    fn of(row: &Row) -> Self {
+    pub fn of(row: &Row) -> Self {
         // A heavy tail inflates the sd, and would hide the quantiles' digits.
         let spreads = [row.sd, (row.q95 - row.q5) / CENTRAL_WIDTH];
         let spread = spreads.into_iter().filter(|&spread| spread > 0.0 && !row.constant);

@@ -31,7 +31,7 @@ pub use values::{Nested, Values};
 pub use wiring::{Datum, ModelKernel, Reach, Wiring};
 
 use crate::Error;
-pub use crate::data::{Dataset, Field, Need, Table, TableColumn, read_csv, read_csv_as};
+pub use crate::data::{Dataset, Field, Need, Table, TableColumn, read};
 use crate::graph::PlateId;
 
 /// One value of every parameter and derived quantity: a model's generated `Draw`.

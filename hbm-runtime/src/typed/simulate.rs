@@ -17,6 +17,10 @@ pub trait Generative: Parameters {
     /// The generated `Responses`.
     type Responses;
 
+    /// The model's tokens, without comments.
+    #[doc(hidden)]
+    const SOURCE: &'static str;
+
     #[doc(hidden)]
     const RESPONSES: &'static [ColumnId];
 

@@ -63,6 +63,7 @@ pub(crate) fn fit_of(
     };
     Fit {
         is_conditioned: false,
+        is_complete: true,
         chains: (0..chains).map(chain).collect(),
         dataset: Arc::new(dataset),
         plan: Plan::new(),

@@ -30,16 +30,16 @@ impl Sources {
             _ => &[],
         };
         let names = if key.is_empty() { &[name] } else { key };
-        names
-            .iter()
-            .map(|name| sheet.want(graph, name, kind, gaps))
-            .collect::<Result<_, _>>()
-            .map(Self)
+        names.iter().map(|name| sheet.want(name, kind, gaps)).collect::<Result<_, _>>().map(Self)
     }
 
     /// For a response that is to be predicted.
     pub fn none() -> Self {
         Self(Vec::new())
+    }
+
+    pub fn only(&self) -> Option<Source> {
+        self.0.first().copied().filter(|_| self.0.len() == 1)
     }
 
     pub fn name<'a>(&self, sheet: &'a Sheet) -> Option<&'a str> {
@@ -79,7 +79,7 @@ pub(super) fn labels(values: &Values) -> &[Label] {
 }
 
 /// The table's column for each member of a field's last plate, if it is laid out so: `x_age` and
-/// `x_income`, or just `age` and `income`.
+/// `x_income`, `x.1` and `x.2`, or just `age` and `income`.
 pub(super) fn spread_over(
     graph: &Graph,
     column: ColumnId,
@@ -114,5 +114,6 @@ fn wide_names(graph: &Graph, spec: &Column, sheet: &Sheet) -> Option<Vec<String>
         |k: usize| labels.get(k).map_or_else(|| (first + k).to_string(), |&label| label.to_owned());
     let prefixed: Vec<_> = (0..size).map(|k| format!("{}_{}", spec.name, member(k))).collect();
     let bare: Vec<_> = labels.iter().map(|&label| label.to_owned()).collect();
-    [prefixed, bare].into_iter().find(|names| names.iter().any(|name| sheet.has(name)))
+    let by_position = (1..=size).map(|k| format!("{}.{k}", spec.name)).collect();
+    [prefixed, by_position, bare].into_iter().find(|names| names.iter().any(|name| sheet.has(name)))
 }

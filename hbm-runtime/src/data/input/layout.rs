@@ -16,7 +16,7 @@ use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Source::Opti
 /// then at most one plate whose members are just the rows in order.
 pub(super) struct Layout {
     graph: &'static Graph,
-    column: ColumnId,
+    pub column: ColumnId,
     /// One, or one for each member of a last plate that is spread over the table's columns.
     values: Vec<Sources>,
     is_wide: bool,
@@ -38,12 +38,8 @@ struct Grid {
 }
 
 impl Layout {
-    pub fn plan(
-        graph: &'static Graph,
-        column: ColumnId,
-        need: Need,
-        sheet: &mut Sheet,
-    ) -> Result<Self, DataError> {
+    pub fn plan(column: ColumnId, need: Need, sheet: &mut Sheet) -> Result<Self, DataError> {
+        let graph = sheet.graph;
         let spec = &graph.columns[column];
         let spread = match spec
             .shape
@@ -59,11 +55,7 @@ impl Layout {
         let is_wide = spread.is_some();
         let shape = &spec.shape[..spec.shape.len() - usize::from(is_wide)];
         let (labelled, others) = shape.split_at(key_length(graph, shape));
-        let gaps = match spec.kind {
-            _ if spec.source == Optional => Gaps::Allowed,
-            ColumnKind::Factor(_) if !is_observed(graph, column) => Gaps::Never,
-            _ => Gaps::Undeclared(spec.name),
-        };
+        let gaps = gaps_of(graph, column);
         let names = spread.unwrap_or_else(|| vec![spec.name.to_owned()]);
         let values = names.iter().map(|name| match need {
             Need::Values => Sources::want(graph, name, spec.kind, gaps, sheet),
@@ -92,10 +84,9 @@ impl Layout {
             let name = graph.plates[plate].name;
             let fault = match index_columns(graph, plate, sheet)[..] {
                 [index] if !others[..depth].contains(&plate) => {
-                    layout.indices.push((
-                        plate,
-                        sheet.want(graph, index, ColumnKind::Factor(plate), Gaps::Never)?,
-                    ));
+                    layout
+                        .indices
+                        .push((plate, sheet.want(index, ColumnKind::Factor(plate), Gaps::Never)?));
                     continue;
                 }
                 [] if depth + 1 == others.len() => {
@@ -112,6 +103,13 @@ impl Layout {
             return Err(DataError::new(Inexpressible, message).in_column(spec.name));
         }
         Ok(layout)
+    }
+
+    /// The table's column that is the field, row for row.
+    pub fn whole_column(&self) -> Option<Source> {
+        let is_plain =
+            self.in_order && !self.is_wide && self.labels.is_empty() && self.indices.is_empty();
+        self.values[0].only().filter(|_| is_plain)
     }
 
     pub fn field(&self, sheet: &Sheet) -> Result<TableColumn, DataError> {
@@ -237,5 +235,14 @@ fn index_columns(graph: &Graph, plate: PlateId, sheet: &Sheet) -> Vec<&'static s
                 factors.filter(|column| !column.shape.is_empty() && !column.shape.contains(&plate));
             from_outside.map(|column| column.name).collect()
         }
+    }
+}
+
+pub(super) fn gaps_of(graph: &Graph, column: ColumnId) -> Gaps {
+    let spec = &graph.columns[column];
+    match spec.kind {
+        _ if spec.source == Optional => Gaps::Allowed,
+        ColumnKind::Factor(_) if !is_observed(graph, column) => Gaps::Never,
+        _ => Gaps::Undeclared(spec.name),
     }
 }
