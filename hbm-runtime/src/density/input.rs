@@ -104,6 +104,10 @@ impl Input {
             Self::Data(chunks) => {
                 sums.iter_mut().zip(chunks.as_flattened()).for_each(|(sum, x)| *sum += x)
             }
+            Self::Fixed(_) | Self::Slot(_) => {
+                let value = self.at(0, values);
+                sums.iter_mut().for_each(|sum| *sum += value)
+            }
             _ => sums.iter_mut().enumerate().for_each(|(row, sum)| *sum += self.at(row, values)),
         }
     }
@@ -126,6 +130,7 @@ impl Input {
     }
 
     /// Copies `rows` into `buffer`, unless they are data, which is read in place.
+    #[inline]
     pub fn load(&self, rows: Range<usize>, values: &[f64], buffer: &mut [Chunk]) {
         if self.is_uniform() {
             buffer[0] = [self.at(0, values); LANES];
@@ -141,6 +146,7 @@ impl Input {
     }
 
     /// Adds the derivatives by this input on `rows` to those by the parameters.
+    #[inline]
     pub fn scatter(&self, rows: Range<usize>, slopes: &[Chunk], gradient: &mut [f64]) {
         let by_row = &slopes.as_flattened()[..rows.len()];
         match self {

@@ -204,6 +204,7 @@ impl Operand {
     }
 
     /// Evaluates a block of rows. A uniform operand gives one chunk.
+    #[inline]
     pub fn block<'a>(
         &'a self,
         rows: &Range<usize>,

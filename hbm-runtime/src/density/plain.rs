@@ -23,6 +23,7 @@ struct Loaded<'a> {
 }
 
 impl<'a> Loaded<'a> {
+    #[inline]
     fn get(&self, input: usize) -> &'a [Chunk] {
         let span = self.chunks.len();
         match &self.inputs[input] {
@@ -100,6 +101,7 @@ impl<'a> Plain<'a> {
         }
     }
 
+    #[inline]
     fn load(self, rows: &Range<usize>, values: &[f64], buffer: &mut Column) {
         let span = chunks_of(rows).len();
         let columns = buffer.sized(span * self.inputs.len()).chunks_exact_mut(span);

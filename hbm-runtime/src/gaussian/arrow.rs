@@ -147,11 +147,18 @@ impl Arrow {
 
     /// About how far rounding may move `peak`, at a weight of 1. What cancels in it grows with the
     /// residuals, and with the givens' distance from where the curvature was expanded.
+    #[inline]
     pub fn unweighted_rounding_error(&self, values: &[f64]) -> f64 {
-        let diagonal =
-            self.link_curvature.iter().step_by(self.links() + 1).skip(self.border.dims());
-        let offsets = self.givens.iter().map(|&(slot, centre)| values[slot] - centre).chain([1.0]);
-        f64::EPSILON * diagonal.zip(offsets).map(|(entry, by)| entry.abs() * by * by).sum::<f64>()
+        if self.link_curvature.is_empty() {
+            return 0.0;
+        }
+        let (first, links) = (self.border.dims(), self.links());
+        let diagonal = |k: usize| self.link_curvature[(first + k) * (links + 1)].abs();
+        let of_given = |(k, &(slot, centre)): (usize, &(usize, f64))| {
+            diagonal(k) * (values[slot] - centre).powi(2)
+        };
+        let of_givens: f64 = self.givens.iter().enumerate().map(of_given).sum();
+        f64::EPSILON * (of_givens + diagonal(self.givens.len()))
     }
 
     /// The approximate log likelihood plus the log prior, at their joint maximum.

@@ -3,6 +3,7 @@
 //! The width is eight on every processor, so sums are taken in the same order everywhere.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::hint::cold_path;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
@@ -103,9 +104,9 @@ impl<S: Simd> Lanes<S> {
         Self::from_bits((self + (ROUNDER + 1023.0)).bits() << 52)
     }
 
-    /// k and eʳ − 1, where x = k ln 2 + r and |r| ≤ ½ ln 2.
+    /// eˣ, k and eʳ − 1, where x = k ln 2 + r and |r| ≤ ½ ln 2.
     #[inline(always)]
-    fn reduce_exponent(self) -> (Self, Self) {
+    fn exp_in_parts(self) -> (Self, Self, Self) {
         const TAYLOR: [f64; 12] = {
             let (mut terms, mut k) = ([0.5; 12], 1);
             while k < terms.len() {
@@ -114,36 +115,53 @@ impl<S: Simd> Lanes<S> {
             }
             terms
         };
-        let x = Real::min(Real::max(self, self.constant(-746.0)), self.constant(710.0));
+        let (mut x, is_usual) = (self, !self.exceeds(700.0));
+        if !is_usual {
+            cold_path();
+            x = Real::min(Real::max(x, x.constant(-746.0)), x.constant(710.0));
+        }
         let k = x.times_plus(x.constant(LOG2_E), x.constant(ROUNDER)) - ROUNDER;
         let r = k.times_plus(x.constant(-LN_2_LOW), k.times_plus(x.constant(-LN_2_HIGH), x));
-        (k, polynomial(r, TAYLOR).times_plus(r * r, r))
-    }
-
-    /// self · 2ᵏ, in two steps so that overflow and subnormal results come out right.
-    #[inline(always)]
-    fn scale(self, k: Self) -> Self {
+        let excess = polynomial(r, TAYLOR).times_plus(r * r, r);
+        if is_usual {
+            let power = k.power_of_two();
+            return (excess.times_plus(power, power), k, excess);
+        }
+        // Two steps make overflow and subnormal results come out right.
         let half = k * 0.5 + ROUNDER - ROUNDER;
-        self * half.power_of_two() * (k - half).power_of_two()
+        ((excess + 1.0) * half.power_of_two() * (k - half).power_of_two(), k, excess)
     }
 
     /// ln(self + extra), where `extra` is below the last bit of `self`.
     #[inline(always)]
-    fn ln_with(self, extra: Self) -> Self {
+    fn ln_with(self, extra: Option<Self>) -> Self {
         const ATANH: [f64; 10] = atanh_series();
         let (zero, normal) = (self.constant(0.0), self.constant(f64::MIN_POSITIVE));
-        let x = self.if_less(normal, self * (1u64 << 54) as f64, self);
-        let bias = self.if_less(normal, self.constant(1023.0 + 54.0), self.constant(1023.0));
+        let is_usual = (normal.0.simd_le(self.0) & self.0.simd_lt(f64::INFINITY)).all_true();
+        let (mut x, mut bias) = (self, self.constant(ROUNDER + 1023.0));
+        if !is_usual {
+            cold_path();
+            (x, bias) = (
+                x.if_less(normal, x * (1u64 << 54) as f64, x),
+                x.if_less(normal, bias + 54.0, bias),
+            );
+        }
         // x = 2ᵏ m with m in [√½, √2), and ln m = 2 atanh((m − 1) / (m + 1)).
         let exponent = (x.bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits())) >> 52;
         let m = Self::from_bits(x.bits() - (exponent << 52) + 1f64.to_bits());
-        let k = Self::from_bits(exponent | ROUNDER.to_bits()) - ROUNDER - bias;
+        let k = Self::from_bits(exponent | ROUNDER.to_bits()) - bias;
         // Away from 1, `extra` changes the logarithm by less than its last bit.
-        let excess = m - 1.0 + k.if_equal(zero, extra, zero);
+        let mut excess = m - 1.0;
+        if let Some(extra) = extra {
+            excess = excess + k.if_equal(zero, extra, zero);
+        }
         let s = excess / (m + 1.0);
         let square = s * s;
         let low = (s * square).times_plus(polynomial(square, ATANH), k * LN_2_LOW);
         let value = k.times_plus(self.constant(LN_2_HIGH), s.times_plus(self.constant(2.0), low));
+        if is_usual {
+            return value;
+        }
         let below = self.if_equal(zero, self.constant(f64::NEG_INFINITY), self.constant(f64::NAN));
         zero.if_less(self, self.if_less(self.constant(f64::INFINITY), value, self), below)
     }
@@ -210,10 +228,7 @@ impl<S: Simd> Real for Lanes<S> {
     fn exp(self) -> Self {
         self.apart(
             #[inline(always)]
-            move || {
-                let (k, excess) = self.reduce_exponent();
-                (excess + 1.0).scale(k)
-            },
+            move || self.exp_in_parts().0,
         )
     }
 
@@ -222,8 +237,8 @@ impl<S: Simd> Real for Lanes<S> {
         self.apart(
             #[inline(always)]
             move || {
-                let (k, excess) = self.reduce_exponent();
-                k.if_equal(self.constant(0.0), excess, (excess + 1.0).scale(k) - 1.0)
+                let (exp, k, excess) = self.exp_in_parts();
+                k.if_equal(self.constant(0.0), excess, exp - 1.0)
             },
         )
     }
@@ -232,7 +247,7 @@ impl<S: Simd> Real for Lanes<S> {
     fn ln(self) -> Self {
         self.apart(
             #[inline(always)]
-            move || self.ln_with(self.constant(0.0)),
+            move || self.ln_with(None),
         )
     }
 
@@ -242,7 +257,7 @@ impl<S: Simd> Real for Lanes<S> {
             #[inline(always)]
             move || {
                 let sum = self + 1.0;
-                sum.ln_with(self - (sum - 1.0))
+                sum.ln_with(Some(self - (sum - 1.0)))
             },
         )
     }

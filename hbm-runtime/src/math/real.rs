@@ -186,7 +186,16 @@ macro_rules! from_std {
 }
 
 impl Real for f64 {
-    from_std!(exp exp_m1 ln ln_1p sqrt abs sin cos atan floor);
+    from_std!(exp exp_m1 ln sqrt abs sin cos atan floor);
+
+    /// The system's takes three times as long as its logarithm.
+    #[inline]
+    fn ln_1p(self) -> Self {
+        match 1.0 + self {
+            sum @ 0.5..1e15 => sum.ln() + (self - (sum - 1.0)) / sum,
+            sum => sum.ln(),
+        }
+    }
 
     #[inline(always)]
     fn any_less(self, other: Self) -> bool {

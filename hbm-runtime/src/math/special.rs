@@ -94,13 +94,15 @@ fn stirling_difference<R: Real>(a: R, k: R) -> R {
     let from = a.constant(STIRLING_FROM);
     let low = a.if_less(from, a + STIRLING_FROM, a);
     let high = low + k;
+    let value = (low - 0.5) * (k / low).ln_1p()
+        + k * (high.ln() - 1.0)
+        + (stirling_remainder(high) - stirling_remainder(low));
+    if !a.any_less(from) {
+        return value;
+    }
     // Beyond 1e20 the ratio would overflow, and its logarithm is lost in the rounding of k ln k.
     let end = (a + k).min(a.constant(1e20));
-    let skipped = a.if_less(from, rising_by_eight(a) / rising_by_eight(end), a.constant(1.0));
-    (low - 0.5) * (k / low).ln_1p()
-        + k * (high.ln() - 1.0)
-        + (stirling_remainder(high) - stirling_remainder(low))
-        + skipped.ln()
+    value + a.if_less(from, rising_by_eight(a) / rising_by_eight(end), a.constant(1.0)).ln()
 }
 
 /// [`ln_rising`] for k < 1, with all its digits however small k is.

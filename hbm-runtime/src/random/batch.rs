@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::Stream;
 use crate::distributions::{Beta, Distribution};
@@ -16,6 +16,9 @@ use crate::monitor::Monitor;
 /// Below this, a Gamma draw may underflow, and a Beta of two such shapes would be 0 / 0.
 const SMALLEST_SAFE_SHAPE: f64 = 0.1;
 
+/// How many draws are made ahead. A request for a quarter as many is met directly.
+const STOCK: usize = 512;
+
 /// One chain's randomness: a stream for single draws, and eight more that advance together.
 pub(crate) struct Batch {
     pub stream: Stream,
@@ -23,6 +26,16 @@ pub(crate) struct Batch {
     pub monitor: Option<Arc<Monitor>>,
     level: Level,
     state: [[u64; LANES]; 4],
+    /// Draws that are made ahead, by [`Kind`]. A few at a time would wait on each logarithm.
+    stocks: [Vec<f64>; 3],
+    spare: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Normal,
+    Uniform,
+    StudentSpread,
 }
 
 /// Xoshiro256++ in each lane (Blackman and Vigna 2021): the same generator as [`Stream`].
@@ -46,7 +59,7 @@ macro_rules! generating {
 impl Batch {
     pub fn new(mut stream: Stream, level: Level) -> Self {
         let state = std::array::from_fn(|_| std::array::from_fn(|_| stream.next_u64()));
-        Self { stream, monitor: None, level, state }
+        Self { stream, monitor: None, level, state, stocks: Default::default(), spare: Vec::new() }
     }
 
     pub fn watched_by(self, monitor: &Option<Arc<Monitor>>) -> Self {
@@ -61,40 +74,111 @@ impl Batch {
 
     /// Fills `out` with standard Normals.
     pub fn normals(&mut self, out: &mut [f64]) {
-        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
-            generator.normal().store_part(out, at);
-        })
+        self.take(Kind::Normal, out);
     }
 
     /// Fills `out` with numbers between 0 and 1.
     pub fn uniforms(&mut self, out: &mut [f64]) {
-        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
-            generator.uniform().store_part(out, at);
-        })
+        self.take(Kind::Uniform, out);
     }
 
     /// Fills `out` with factors that each make a Normal vector a Student-t of 2 degrees of freedom.
     pub fn student_spreads(&mut self, out: &mut [f64]) {
-        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
-            (-generator.uniform().ln()).sqrt().recip().store_part(out, at);
-        })
+        self.take(Kind::StudentSpread, out);
+    }
+
+    #[inline]
+    fn take(&mut self, kind: Kind, out: &mut [f64]) {
+        if out.len() >= STOCK / 4 {
+            return self.make(kind, out);
+        }
+        if self.stocks[kind as usize].len() < out.len() {
+            let mut stock = std::mem::take(&mut self.stocks[kind as usize]);
+            let left = stock.len();
+            stock.resize(left + STOCK, 0.0);
+            self.make(kind, &mut stock[left..]);
+            self.stocks[kind as usize] = stock;
+        }
+        let stock = &mut self.stocks[kind as usize];
+        let left = stock.len() - out.len();
+        out.copy_from_slice(&stock[left..]);
+        stock.truncate(left);
+    }
+
+    fn make(&mut self, kind: Kind, out: &mut [f64]) {
+        let chunks = 0..out.len().div_ceil(LANES);
+        match kind {
+            // Short loops keep the processor busy, where one long chain of operations would not.
+            Kind::Normal => generating!(self, generator => {
+                let (pairs, rest) = out.as_chunks_mut::<{ 2 * LANES }>();
+                for pair in pairs.iter_mut() {
+                    generator.uniform().store_part(pair, 0);
+                    generator.uniform().store_part(pair, 1);
+                }
+                for pair in pairs.iter_mut() {
+                    radius(Lanes::part(generator.simd, pair, 0, 0.0)).store_part(pair, 0);
+                }
+                for pair in pairs {
+                    let radius = Lanes::part(generator.simd, pair, 0, 0.0);
+                    let (sine, cosine) = direction(Lanes::part(generator.simd, pair, 1, 0.0));
+                    (radius * sine).store_part(pair, 0);
+                    (radius * cosine).store_part(pair, 1);
+                }
+                for at in 0..rest.len().div_ceil(LANES) {
+                    generator.normal().store_part(rest, at);
+                }
+            }),
+            Kind::Uniform => generating!(self, generator => for at in chunks {
+                generator.uniform().store_part(out, at);
+            }),
+            Kind::StudentSpread => generating!(self, generator => for at in chunks {
+                (-generator.uniform().ln()).sqrt().recip().store_part(out, at);
+            }),
+        }
     }
 
     pub fn gammas(&mut self, shapes: &[f64], rates: &[f64], out: &mut [f64]) {
+        self.standard_gammas(shapes, out);
+        out.iter_mut()
+            .zip(rates)
+            .for_each(|(draw, rate)| *draw = Real::max(*draw / rate, f64::MIN_POSITIVE));
+    }
+
+    /// Marsaglia and Tsang's (2000) method. Each draw has one try in lanes, and the few that fail are
+    /// made singly.
+    fn standard_gammas(&mut self, shapes: &[f64], out: &mut [f64]) {
+        self.normals(out);
+        let mut any_failed = false;
         generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
-            let draw = generator.gamma(generator.shapes(shapes, at)) / generator.shapes(rates, at);
-            draw.max(draw.constant(f64::MIN_POSITIVE)).store_part(out, at);
-        })
+            // The padding has a shape whose draws are seldom rejected.
+            let (shape, normal) = (Lanes::part(generator.simd, shapes, at, 100.0), Lanes::part(generator.simd, out, at, 0.0));
+            let draw = generator.try_gamma(shape, normal);
+            any_failed |= draw.any_less(draw.constant(0.0));
+            draw.store_part(out, at);
+        });
+        for (draw, &shape) in
+            out.iter_mut().zip(shapes).filter(|(draw, _)| any_failed && **draw < 0.0)
+        {
+            *draw =
+                rand_distr::Gamma::new(shape, 1.0).map_or(f64::NAN, |law| self.stream.sample(law));
+        }
     }
 
     pub fn betas(&mut self, a: &[f64], b: &[f64], out: &mut [f64]) {
-        let mut any_tiny = false;
-        generating!(self, generator => for at in 0..out.len().div_ceil(LANES) {
-            let (a, b) = (generator.shapes(a, at), generator.shapes(b, at));
-            any_tiny |= a.max(b).any_less(a.constant(SMALLEST_SAFE_SHAPE));
-            let (first, second) = (generator.gamma(a), generator.gamma(b));
-            Beta::interior(first / (first + second)).store_part(out, at);
-        });
+        let (mut any_tiny, mut others) = (false, std::mem::take(&mut self.spare));
+        others.resize(STOCK, 0.0);
+        for ((a, b), out) in a.chunks(STOCK).zip(b.chunks(STOCK)).zip(out.chunks_mut(STOCK)) {
+            let others = &mut others[..out.len()];
+            self.standard_gammas(a, out);
+            self.standard_gammas(b, others);
+            dispatch!(self.level, simd => for at in 0..out.len().div_ceil(LANES) {
+                let larger = Lanes::part(simd, a, at, 1.0).max(Lanes::part(simd, b, at, 1.0));
+                any_tiny |= larger.any_less(larger.constant(SMALLEST_SAFE_SHAPE));
+                let (first, second) = (Lanes::part(simd, out, at, 1.0), Lanes::part(simd, others, at, 1.0));
+                Beta::interior(first / (first + second)).store_part(out, at);
+            });
+        }
+        self.spare = others;
         for k in (0..out.len()).take_while(|_| any_tiny) {
             if a[k].max(b[k]) < SMALLEST_SAFE_SHAPE {
                 out[k] = Beta::sample([a[k], b[k]], &mut self.stream);
@@ -139,53 +223,52 @@ impl<S: Simd> Generator<S> {
         if let Some(spare) = self.spare_normal.take() {
             return spare;
         }
-        let radius = (self.uniform().ln() * -2.0).sqrt();
-        // A quarter of the angle is within the series' range, and two doublings restore it.
-        let angle = (self.uniform() - 0.5) * (TAU / 4.0);
-        let square = angle * angle;
-        let mut sine = polynomial(square, const { alternating_series(1) }) * angle;
-        let mut cosine = polynomial(square, const { alternating_series(0) });
-        for _ in 0..2 {
-            (sine, cosine) = (sine * cosine * 2.0, (cosine - sine) * (cosine + sine));
-        }
+        let (radius, (sine, cosine)) = (radius(self.uniform()), direction(self.uniform()));
         self.spare_normal = Some(radius * sine);
         radius * cosine
     }
 
-    /// Padded with a shape whose draws are seldom rejected.
+    /// A Gamma draw from a Normal one, or −1 where that is rejected or the shape is invalid.
     #[inline(always)]
-    fn shapes(&self, shapes: &[f64], at: usize) -> Lanes<S> {
-        Lanes::part(self.simd, shapes, at, 100.0)
-    }
-
-    /// Marsaglia and Tsang's (2000) method, repeated until every lane has accepted.
-    #[inline(always)]
-    fn gamma(&mut self, shape: Lanes<S>) -> Lanes<S> {
+    fn try_gamma(&mut self, shape: Lanes<S>, normal: Lanes<S>) -> Lanes<S> {
         let (zero, one) = (shape.constant(0.0), shape.constant(1.0));
         let d = shape.if_less(one, shape + 1.0, shape) - 1.0 / 3.0;
-        let spread = (d * 9.0).sqrt().recip();
-        // Negative while a lane has no draw. An invalid shape gives NaN, and never waits.
-        let mut draw = zero * spread * d - 1.0;
-        while draw.any_less(draw.constant(0.0)) {
-            let (x, u) = (self.normal(), self.uniform());
-            let step = x * spread;
-            let cube = (step + 1.0) * (step + 1.0) * (step + 1.0);
-            // The log ratio is 3d times the remainder of ln(1 + step) after three terms, which is at
-            // least −step⁴ / (4 min(1, 1 + step)). That bound nearly always decides.
-            let (square, base) = (step * step, (step + 1.0).min(one));
-            let mut margin = (-u + 1.0) * base - square * square * (d * 0.75);
-            if margin.any_less(margin.constant(0.0)) {
-                let remainder = step.ln_1p() - step + square * (-step / 3.0 + 0.5);
-                margin = margin.if_less(zero, (remainder * d * 3.0).exp() - u, margin);
-            }
-            draw = draw.if_less(zero, zero.if_less(margin, d * cube, -one), draw);
+        let (step, u) = (normal / (d * 9.0).sqrt(), self.uniform());
+        let cube = (step + 1.0) * (step + 1.0) * (step + 1.0);
+        // The log ratio is 3d times the remainder of ln(1 + step) after three terms, which is at
+        // least −step⁴ / (4 min(1, 1 + step)). That bound nearly always decides.
+        let (square, base) = (step * step, (step + 1.0).min(one));
+        let mut margin = (-u + 1.0) * base - square * square * (d * 0.75);
+        if margin.any_less(zero) {
+            let remainder = step.ln_1p() - step + square * (-step / 3.0 + 0.5);
+            margin = margin.if_less(zero, (remainder * d * 3.0).exp() - u, margin);
         }
-        if shape.any_less(shape.constant(1.0)) {
+        let mut draw = d * cube;
+        if shape.any_less(one) {
             // Gamma(a) = Gamma(a + 1) · U^(1/a).
             draw = shape.if_less(one, draw * (self.uniform().ln() / shape).exp(), draw);
         }
-        draw
+        zero.if_less(margin, draw, -one)
     }
+}
+
+#[inline(always)]
+fn radius<S: Simd>(uniform: Lanes<S>) -> Lanes<S> {
+    (uniform.ln() * -2.0).sqrt()
+}
+
+/// The sine and cosine of a uniform angle.
+#[inline(always)]
+fn direction<S: Simd>(uniform: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    // A quarter of the angle is within the series' range, and two doublings restore it.
+    let angle = (uniform - 0.5) * (TAU / 4.0);
+    let square = angle * angle;
+    let mut sine = polynomial(square, const { alternating_series(1) }) * angle;
+    let mut cosine = polynomial(square, const { alternating_series(0) });
+    for _ in 0..2 {
+        (sine, cosine) = (sine * cosine * 2.0, (cosine - sine) * (cosine + sine));
+    }
+    (sine, cosine)
 }
 
 /// The Taylor coefficients in x² of the cosine (`offset` 0), or of the sine over x (1).

@@ -12,16 +12,21 @@ impl Alternating<'_> {
     /// Makes the moves of `local` but for the groups', and returns their number.
     pub(super) fn move_locally(&mut self, local: &Local, shared: usize, batch: &mut Batch) -> u32 {
         let size = self.state.hyper.len();
-        if size > 0 {
+        // Each costs a pass over the rows, and is needed less often than the groups' moves.
+        let walks = batch.stream.random_ratio(1, 3);
+        if walks && size > 0 {
             self.walk(batch.stream.random_range(0..size), batch);
         }
-        if shared > 0 {
+        if walks && shared > 0 {
             self.walk_border(shared, batch);
         }
         if !local.spreads.is_empty() {
             self.redraw_spreads(&local.spreads, batch);
         }
-        [size, shared, local.spreads.len()].iter().filter(|&&count| count > 0).count() as u32
+        [walks && size > 0, walks && shared > 0, !local.spreads.is_empty()]
+            .map(u32::from)
+            .iter()
+            .sum()
     }
 
     /// A symmetric step in one coordinate of η, of any size from a small part of its sd to several.

@@ -43,6 +43,10 @@ pub(super) fn trimmed(cell: &str) -> &str {
 }
 
 fn first_row(text: &str, separator: u8) -> StringRecord {
+    // Making a reader costs as much as reading a thousand cells.
+    if !text.contains('"') {
+        return text.trim_end_matches(LINE_ENDS).split(char::from(separator)).collect();
+    }
     reader(text, separator).into_records().next().and_then(Result::ok).unwrap_or_default()
 }
 
