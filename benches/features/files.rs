@@ -12,7 +12,7 @@ use crate::{Failure, homes, settings, timed};
 pub fn read(rows: usize, counties: usize) -> Result<(), Failure> {
     let (data, mut text) = (homes(rows, counties), "county,uranium,floor,y\n".to_owned());
     for ((county, floor), y) in data.county.iter().zip(&data.floor).zip(&data.y) {
-        let uranium = data.uranium.get(county).ok_or("a county has no uranium")?;
+        let uranium = county.to_string().parse::<f64>()?.sin();
         writeln!(text, "c{county},{uranium:.6},{floor},{y:.6}")?;
     }
     let folder = tempfile::tempdir()?;

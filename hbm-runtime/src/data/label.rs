@@ -99,7 +99,11 @@ impl Label {
 }
 
 impl From<&str> for Label {
+    #[inline]
     fn from(text: &str) -> Self {
+        if text.starts_with(|first: char| first.is_ascii_alphabetic()) && text.is_ascii() {
+            return Self(Spelling::Text(text.into()));
+        }
         let digits = text.strip_prefix('-').unwrap_or(text);
         let usual = text == "0" || !digits.starts_with(['0', '+']);
         match text.parse() {

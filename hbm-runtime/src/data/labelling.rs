@@ -29,15 +29,28 @@ impl Binder {
                 continue;
             }
             let known = coder.len() as u32;
+            // The fields of one long table all have the same labels, which are then looked up once.
+            let codes_of = |labels: &[Label]| match coded.first() {
+                Some((Mention::Key(first, 0), codes))
+                    if table.columns[*first].keys == labels && Vec::len(codes) == labels.len() =>
+                {
+                    Some(Vec::clone(codes))
+                }
+                _ => None,
+            };
             let codes = match (mention, field.values.filled()) {
                 (Mention::Key(_, depth), _) => {
                     owner.get_or_insert(spec.name);
                     let step = key_length(graph, spec.shape);
-                    coder.encode(field.keys.iter().skip(depth).step_by(step).map(Some))
+                    let earlier = (step == 1).then(|| codes_of(&field.keys)).flatten();
+                    earlier.unwrap_or_else(|| {
+                        coder.encode(field.keys.iter().skip(depth).step_by(step).map(Some))
+                    })
                 }
                 (Mention::Factor(_), Values::Label(labels)) => {
                     let present = |(row, label)| (!field.values.is_missing(row)).then_some(label);
-                    coder.encode(labels.iter().enumerate().map(present))
+                    codes_of(labels)
+                        .unwrap_or_else(|| coder.encode(labels.iter().enumerate().map(present)))
                 }
                 _ => unreachable!("a factor of a labelled plate holds labels"),
             };

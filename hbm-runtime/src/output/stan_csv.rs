@@ -65,7 +65,7 @@ impl StanCsv<'_> {
         let share = self.total_time / chains.len() as u32;
         let time = format!("{}.{:09} seconds (Total)", share.as_secs(), share.subsec_nanos());
         // Also here, as a pattern search for it is quadratic in the length of each line it passes.
-        writeln!(out, "# elapsed = {time}")?;
+        writeln!(out, "#  Elapsed Time: {time}")?;
         if !self.fit.is_complete {
             writeln!(out, "# stopped_early = 1")?;
         }

@@ -164,6 +164,9 @@ impl Layout {
     /// Each row's labels.
     fn keys(&self, sheet: &Sheet) -> Vec<Label> {
         let columns: Vec<_> = self.labels.iter().map(|source| source.values(sheet)).collect();
+        if let [only] = &columns[..] {
+            return labels(only).to_vec();
+        }
         let of_row = |row: usize| columns.iter().map(move |column| labels(column)[row].clone());
         (0..sheet.rows()).flat_map(of_row).collect()
     }
