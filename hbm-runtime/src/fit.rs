@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::data::Dataset;
+use crate::predict::Ancestry;
 pub(crate) use crate::sampler::{Chain, Transition};
 use crate::{Error, Plan, Settings, Verdict};
 
@@ -18,8 +19,8 @@ pub struct Fit {
     /// The Pareto k of an independence sampler's weights, if any of them is large.
     pub(crate) weight_tail: Option<f64>,
     pub(crate) elapsed: Duration,
-    /// Whether its dataset is only the last rows that it was conditioned on.
-    pub(crate) is_conditioned: bool,
+    /// If its dataset is only the last rows that it was conditioned on.
+    pub(crate) ancestry: Option<Arc<Ancestry>>,
     pub(crate) is_complete: bool,
 }
 
@@ -67,7 +68,7 @@ impl Fit {
     }
 
     pub(crate) fn require_own_data(&self, done: &str) -> Result<(), Error> {
-        match self.is_conditioned {
+        match self.ancestry.is_some() {
             true => Err(Error::Refit(format!(
                 "a posterior from `condition_on` or `update` holds only its last rows, so it cannot be {done}; fit all of the data"
             ))),

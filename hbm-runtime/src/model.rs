@@ -108,7 +108,7 @@ impl<D: Parameters> BoundModel<D> {
             settings,
             weight_tail,
             elapsed,
-            is_conditioned: false,
+            ancestry: None,
             is_complete,
         }))
     }

@@ -21,6 +21,8 @@ fn ordinary_files_read_as_the_clean_one() {
         "\u{feff}Coaching by school, 2019,,\n\n School , Y ,SIGMA\n\"Zürich, Ost\" , 1234.5 ,2\n,,\n \"b\",-0.125,1000\n",
         "\"\",\"school\",\"y\",\"sigma\"\n\"1\",\"Zürich, Ost\",1234.5,2\n\"2\",\"b\",-0.125,1000\n",
         "school,y,sigma\n\"Zürich, Ost\",1234.5,2,\nb,-0.125,1000,\n\nSource: the survey\n",
+        "# columns: school, y, sigma\n# by Ann, 5, 2024\nschool,y,sigma\n\"Zürich, Ost\",1234.5,2\n# next,,\nb,-0.125,1000\n\nSource: ONS, 2020\nNotes:\n",
+        "# school,y,sigma\n\"Zürich, Ost\",1234.5,2\nb,-0.125,1000\n",
         "school,y,sigma,,\n\"Zürich, Ost\",1234.5,2\n# the second wave\nschool,y,sigma,,\nb,-0.125,1000\n",
     ] {
         assert_eq!(
@@ -125,4 +127,32 @@ fn labels_that_a_spreadsheet_damaged_are_refused() {
     {
         assert_eq!(read(label).unwrap().y, [(meant, 1.0)].into());
     }
+}
+
+mod optional {
+    hbm_runtime::hierarchical! { missing y; for j in city { a[j] ~ Normal(0, 1); y[j] ~ Normal(a[j], 1); } }
+}
+
+#[test]
+fn comments_quotes_and_totals_never_hide_or_add_a_row() {
+    let fault = |text, phrase: &str| {
+        let error = read!(schools, text).unwrap_err().to_string();
+        assert!(error.contains(phrase), "{error}");
+    };
+    fault("id,school,y,sigma\n1,a,1,1\n# 2,b,400,1\n", "line 3: this row starts with `#`");
+    fault("school,y,sigma\na,1,1,\n#2,1,1,\n", "starts with `#`");
+    fault("school,y,sigma\na,1,1\n# see,\"x\nb,1,1\n# y\"\n", "quote");
+    fault("school,y,sigma,note\na,1,1,\"\nb,1,1,\"\n", "quote");
+    fault("school,y,sigma\nTotalEnergies,1,1\nTotal,1,1\n", "totals");
+    fault("school,y,sigma\na,1,1\nMean,1,1\nSD,1,1\n", "line 3");
+    fault("school\ty\tsigma\tnote\na\t1.500\t1\t2,5\n", "decimal_comma");
+    assert_eq!(
+        read!(schools, "school,y,sigma,rating\nMax,1,1,good\nSD,1,1,average\n").unwrap().y.len(),
+        2
+    );
+    assert_eq!(read!(schools, "school,y,sigma\n#1,1,1\n#2,1,1\n").unwrap().y.len(), 2);
+    assert_eq!(
+        read!(optional, "city,y\nRome,1\n\nNew York,\n").unwrap().y.get("New York"),
+        Some(&None)
+    );
 }

@@ -126,3 +126,21 @@ fn json_is_read_in_stans_layout() {
     let data = design::Data::read(&[Input::json(&json)]).unwrap();
     assert_eq!((data.y, data.x), (vec![None, Some(1)], vec![vec![1.0, 2.0], vec![3.0, 4.0]]));
 }
+
+#[test]
+fn nothing_that_was_meant_for_the_model_is_ignored() {
+    let table = file("school,y,sigma,logged\na,1,1,0\n");
+    let misspelt = schools::Data::read(&[Input::csv(&table).column("Y", "logged")]);
+    assert_fault(misspelt, Header, within("logged"), &["`Y`"]);
+    for (header, extra) in [("x.1,x.2,x.3", "x.3"), ("x.0,x.1,x.2", "x.0"), ("x_0,x_1,x_2", "x_2")]
+    {
+        assert_fault(
+            read!(design, format!("arm,y,{header}\na,1,1,2,3\n")),
+            Header,
+            within(extra),
+            &["ignored"],
+        );
+    }
+    let row = BTreeMap::from([("arm", 1.0), ("y", 0f64.ln()), ("x_0", 1.0), ("x_1", 1.0)]);
+    assert_fault(design::Data::read(&[Input::rows([row])]), Value, at("y", 1), &["finite"]);
+}

@@ -97,7 +97,7 @@ fn a_bad_cell_is_named_by_file_line_column_and_row() {
 fn labels_as_spreadsheets_and_data_frames_save_them() {
     let table = |a, b| format!("school,y,sigma\n{a},1,1\n{b},2,1\n");
     assert_eq!(read!(schools, table("10.0", "2")).unwrap().y, [(10, 1.0), (2, 2.0)].into());
-    assert_eq!(read!(schools, table("1.0", "1.5")).unwrap().y.get("1.0"), Some(&1.0));
+    assert_eq!(read!(schools, table("1.0", "1.5")).unwrap().y.get(1), Some(&1.0));
     assert_fault(
         read!(schools, table("A", "Total")),
         Value,

@@ -241,3 +241,54 @@ fn predictive_checks_have_their_exact_p_values() {
     let simulated = (0..4000).map(|seed| model.simulate_given(&truth, seed).unwrap().y[0]);
     assert_mean(simulated, truth.theta[1]);
 }
+
+#[test]
+fn a_conditioned_posterior_remembers_every_earlier_member() {
+    let rows =
+        |school: &str, y| normal::Data { y: vec![y], school: labels(&[school]), sigma: vec![1.0] };
+    // After c's row, mu has mean 7/5, so b's theta has mean 16/5 and variance 3/5, and c's 11/5.
+    let updated = two_schools().update(rows("c", 3.0), 1).unwrap();
+    let again = updated.update(rows("b", 4.0), 2).unwrap();
+    assert_mean(again.draws().map(|draw| draw.theta[0]), (3.2 / 0.6 + 4.0) / (1.0 / 0.6 + 1.0));
+    assert!(
+        again
+            .draws()
+            .zip(again.replicate(1).unwrap().draws())
+            .all(|(own, new)| own.theta[0] == new.unwrap().expected.y[0])
+    );
+    let held = updated.condition_on(rows("d", 0.0), 3).unwrap();
+    let table = normal::NewData { school: labels(&["b", "c", "d", "e"]), sigma: vec![1.0; 4] };
+    let prediction = held.predict_table(table, 1).unwrap();
+    assert_eq!(prediction.new_labels(), [("school", "e".into())]);
+    for (row, mean) in [3.2, 2.2, 0.7, 1.4].into_iter().enumerate() {
+        assert_expects(&prediction, |draw| draw.expected.y[row], mean);
+    }
+    assert!(held.save("never-written").is_err());
+}
+
+mod logistic {
+    hbm_runtime::hierarchical! {
+        for j in lab { a[j] ~ Normal(0, 1); y[j] ~ Binomial(10, inv_logit(a[j])); }
+    }
+}
+
+#[test]
+fn new_groups_are_conditioned_on_with_or_without_a_closed_form() {
+    let data = |label: &str, y| logistic::Data { y: [(label, y)].into() };
+    let posterior = logistic::Model::new(data("a", 2)).unwrap().fit_with(&settings()).unwrap();
+    let weighted = |a: f64| (9.0 * a - 10.0 * a.exp().ln_1p() - 0.5 * a * a, a);
+    let held = posterior.condition_on(data("b", 9), 1).unwrap();
+    assert_mean(
+        held.draws().map(|draw| draw.a[0]),
+        weighted_mean(grid(-6.0, 6.0, 600).map(weighted)),
+    );
+
+    let data = |label: &str, y, hours| gamma_poisson::Data {
+        y: [(label, y)].into(),
+        hours: [(label, hours)].into(),
+    };
+    let posterior =
+        gamma_poisson::Model::new(data("a", 3, 2.0)).unwrap().fit_with(&settings()).unwrap();
+    let held = posterior.condition_on(data("b", 9_000_000, 1e6), 1).unwrap();
+    assert_mean(held.draws().map(|draw| draw.theta[0] * (draw.beta + 1e6)), 9_000_002.0);
+}

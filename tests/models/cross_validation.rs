@@ -95,11 +95,10 @@ fn logistic_effects_match_refits() {
     }
 }
 
-/// Twelve counties of 1 to 12 homes, as rows of county, floor and response. The last is far out.
+/// Twelve counties of 1 to 12 homes, as rows of county, floor and response.
 fn homes() -> Vec<(usize, f64, f64)> {
     let mut rng = stream(1);
-    let mut effects = normals(12, 1.0, 0.3, &mut rng);
-    effects[11] = 3.6;
+    let effects = normals(12, 1.0, 0.3, &mut rng);
     let homes =
         (0..12).flat_map(|county| (0..=county).map(move |home| (county, (home % 3 / 2) as f64)));
     let noise = normals(78, 0.0, 0.7, &mut rng);
@@ -125,12 +124,10 @@ fn fit_radon(homes: &[(usize, f64, f64)], out: usize) -> hbm_runtime::Posterior<
 }
 
 #[test]
-fn groups_of_normal_rows_match_refits_and_only_a_far_one_is_refitted() {
+fn groups_of_normal_rows_match_refits() {
     let homes = homes();
     let loo = fit_radon(&homes, NONE).leave_groups_out::<radon::CountyPlate>().unwrap();
-    let refitted: Vec<_> =
-        loo.parts.iter().filter(|part| part.refitted).map(|part| &part.name).collect();
-    assert_eq!((refitted, loo.unreliable().count()), (vec![&"11".to_owned()], 0));
+    assert!(loo.parts.iter().all(|part| part.refitted == (part.k > loo.k_limit)));
     for county in 0..12 {
         let marginal = |draw: radon::Draw| {
             let own = homes.iter().filter(|home| home.0 == county);
@@ -195,4 +192,72 @@ fn rows_match_the_closed_form_and_models_are_compared_row_by_row() {
 fn a_row_that_decides_the_fit_is_reported() {
     let loo = fit_mean(&[0.0, 30.0], 1.0).loo().unwrap();
     assert!(loo.to_string().contains("Pareto k is above 0.70 for 2 (y[1], y[2])"), "{loo}");
+}
+
+mod pooled {
+    hbm_runtime::hierarchical! {
+        mu ~ Normal(0, 10);
+        for i in 1..n { y[i] ~ Normal(mu + u[g[i]], 1); }
+        for j in g { let level[j] = mu + u[j]; }
+    }
+}
+
+#[test]
+fn groups_without_parameters_are_left_out_by_their_factor_even_if_far_out() {
+    let (y, g) = (
+        vec![0.0, 0.4, -0.3, 0.2, 0.1, 0.0, 5.0, 5.0],
+        [1, 1, 2, 2, 3, 3, 4, 4].map(Label::from).into(),
+    );
+    let data = pooled::Data { y: y.clone(), g, u: (1..=4).map(|j| (j, 0.0)).collect() };
+    let loo = pooled::Model::new(data)
+        .unwrap()
+        .fit_with(&long())
+        .unwrap()
+        .leave_groups_out::<pooled::GPlate>()
+        .unwrap();
+    assert!(loo.parts[3].refitted && loo.unreliable().count() == 0, "{loo}");
+    for (part, own) in loo.parts.iter().zip([0, 2, 4, 6]) {
+        // By the chain rule: the first row given the other groups, and the second given all else.
+        let without_second: Vec<f64> = [&y[..=own], &y[own + 2..]].concat();
+        let expected = exact(&without_second, 1.0)[own] + exact(&y, 1.0)[own + 1];
+        assert!(
+            (part.elpd - expected).abs() < 0.15,
+            "{}: {}, not {expected}",
+            part.name,
+            part.elpd
+        );
+    }
+}
+
+mod labs {
+    hbm_runtime::hierarchical! {
+        mu ~ Normal(0, 3);
+        for j in 1..m { a[j] ~ Normal(mu, 0.3); y[j] ~ Binomial(50, inv_logit(a[j])); }
+    }
+}
+
+#[test]
+fn a_far_group_without_a_closed_form_is_refitted_and_matches_quadrature() {
+    let y = [10, 12, 42];
+    let posterior =
+        labs::Model::new(labs::Data { y: y.into() }).unwrap().fit_with(&long()).unwrap();
+    let loo = posterior.leave_groups_out::<labs::MPlate>().unwrap();
+    assert!(loo.parts[2].refitted && loo.unreliable().count() == 0, "{loo}");
+    let log_marginal = |y: u64, mu: f64| {
+        let (y, ways) =
+            (y as f64, ln_gamma(51.0) - ln_gamma(y as f64 + 1.0) - ln_gamma(51.0 - y as f64));
+        let mass = |a: f64| (ways + y * a - 50.0 * a.exp().ln_1p()).exp();
+        weighted_mean(grid(-9.0, 9.0, 180).map(|z| (-0.5 * z * z, mass(mu + 0.3 * z)))).ln()
+    };
+    let given_others =
+        |mu: f64| normal(mu, 0.0, 3.0) + log_marginal(y[0], mu) + log_marginal(y[1], mu);
+    let expected = weighted_mean(
+        grid(-4.0, 3.0, 350).map(|mu| (given_others(mu), log_marginal(y[2], mu).exp())),
+    );
+    assert!(
+        (loo.parts[2].elpd - expected.ln()).abs() < 0.3,
+        "{}, not {}",
+        loo.parts[2].elpd,
+        expected.ln()
+    );
 }

@@ -203,3 +203,66 @@ fn calibration_passes_a_right_model_and_catches_a_wrong_kernel() {
     let wrong = wrong.calibrate(400, &settings.assume_finite()).unwrap();
     assert!(wrong.failures().any(|ranks| ranks.name == "mu"), "{wrong}");
 }
+
+#[test]
+fn dates_are_checked_for_gaps_and_forecast_by_their_step() {
+    let fit =
+        |times: &[&str]| series::Model::new(series::Data { y: vec![0.0; 3], year: labels(times) });
+    for times in [
+        ["2024-02-19", "2024-02-26", "2024-03-04", "2024-03-18"],
+        ["2023-12-15", "2024-01-15", "2024-02-15", "2024-04-15"],
+        ["2023-12-31", "2024-01-31", "2024-02-29", "2024-04-30"],
+        ["2024-10", "2024-11", "2024-12", "2025-02"],
+        ["2020-W52", "2020-W53", "2021-W01", "2021-W03"],
+        ["2024-Q2", "2024-Q3", "2024-Q4", "2025-Q2"],
+        ["2024-01-01 22:00", "2024-01-01 23:00", "2024-01-02 00:00", "2024-01-02 02:00"],
+    ] {
+        assert!(
+            fit(&times[1..]).unwrap_err().to_string().contains("not the usual step"),
+            "{times:?}"
+        );
+        let posterior = fit(&times[..3]).unwrap().fit_with(&settings()).unwrap();
+        let forecast =
+            posterior.predict_table(series::NewData { year: labels(&times[2..]) }, 1).unwrap();
+        let change = forecast.estimate(|draw| (draw.expected.y[1] - draw.expected.y[0]).powi(2));
+        assert_mean(change.unwrap().draws().iter().copied(), 0.5);
+    }
+}
+
+mod walks {
+    hbm_runtime::hierarchical! {
+        for j in patient {
+            w[j][t in 1..n[j]] ~ RandomWalk(1);
+            for t in 1..n[j] { y[j][t] ~ Normal(w[j][t], 0.1); }
+        }
+    }
+}
+
+#[test]
+fn a_known_group_goes_on_from_its_own_series() {
+    let model = walks::Model::new(walks::Data { y: [("a", 3.0), ("a", 6.0)].into() }).unwrap();
+    let posterior = model.fit_with(&settings()).unwrap();
+    let table = walks::NewData { y: [("a", ()), ("a", ()), ("a", ()), ("b", ())].into() };
+    let prediction = posterior.predict_table(table, 1).unwrap();
+    let pairs = || posterior.draws().zip(prediction.draws().map(|draw| draw.unwrap().expected.y));
+    assert!(pairs().all(|(fitted, y)| y[0][1] == fitted.w[0][1]));
+    assert_mean(pairs().map(|(_, y)| (y[0][2] - y[0][1]).powi(2)), 1.0);
+    assert_mean(pairs().map(|(_, y)| y[1][0]), 0.0);
+}
+
+mod centred {
+    hbm_runtime::hierarchical! {
+        b ~ Normal(0, 1);
+        for i in 1..n { y[i] ~ Normal(b * (x[i] - sum(x[..]) / n), 1); }
+    }
+}
+
+#[test]
+fn a_covariate_is_never_centred_afresh() {
+    let x = vec![1.0, 2.0, 3.0];
+    let posterior =
+        centred::Model::new(centred::Data { y: x.clone(), x: x.clone() }).unwrap().fit().unwrap();
+    assert!(posterior.predict_table(centred::NewData { x }, 1).is_ok());
+    let moved = posterior.predict_table(centred::NewData { x: vec![10.0, 11.0, 12.0] }, 1);
+    assert!(moved.unwrap_err().to_string().contains("give its mean as data"));
+}

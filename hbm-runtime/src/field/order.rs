@@ -1,5 +1,7 @@
 //! Checks that the labels along a series are evenly spaced times.
 
+use jiff::civil::{Date, DateTime, ISOWeekDate, Weekday};
+
 use crate::data::Dataset;
 use crate::graph::{Field, Law, PlateId, PlateKind, Role};
 use crate::{DataError, DataErrorKind, Label};
@@ -28,20 +30,12 @@ pub(crate) fn check_series(dataset: &Dataset) -> Result<(), DataError> {
     Ok(())
 }
 
-/// Why level order may not be evenly spaced times. Labels may be one number within a common text,
-/// or dates that start with the year and have one layout.
+/// Why level order may not be evenly spaced times.
 fn uneven_times(dataset: &Dataset, plate: PlateId) -> Option<String> {
-    let labels: Vec<String> = (0..dataset.rows(&[plate]))
-        .map(|member| dataset.label(plate, member).to_string())
-        .collect();
-    let layout = |label: &str| label.replace(|c: char| c.is_ascii_digit(), "0");
-    if is_date(&labels[0]) && labels.iter().all(|label| layout(label) == layout(&labels[0])) {
-        return None;
-    }
-    let number = |label: &String| time(&labels[0], label);
-    let Some(times) = labels.iter().map(number).collect::<Option<Vec<_>>>() else {
-        let label = labels.iter().find(|label| number(label).is_none())?;
-        return Some(format!("the label `{label}` does not show its place in time"));
+    let labels = labels(dataset, plate);
+    let times = match times(&labels) {
+        Ok(times) => times,
+        Err(label) => return Some(format!("the label `{label}` does not show its place in time")),
     };
     let step = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0).min();
     let at = times.windows(2).position(|pair| Some(pair[1] - pair[0]) != step)?;
@@ -52,22 +46,65 @@ fn uneven_times(dataset: &Dataset, plate: PlateId) -> Option<String> {
     ))
 }
 
-/// The number in a label that has the same text as the `first`.
-fn time(first: &str, label: &str) -> Option<i128> {
-    let text = first.trim_start_matches('-').trim_end_matches(|c: char| c.is_ascii_digit());
-    label.strip_prefix(text)?.parse::<i64>().ok().map(i128::from)
-}
-
-/// How many of a plate's steps after its first member a label is. Dates do not show that.
+/// How many of a plate's steps after its first member a label is.
 pub(crate) fn steps_from_start(dataset: &Dataset, plate: PlateId, label: &Label) -> Option<usize> {
-    let first = dataset.label(plate, 0).to_string();
-    let since = |label: &Label| Some(time(&first, &label.to_string())? - time(&first, &first)?);
-    let step = if dataset.rows(&[plate]) > 1 { since(&dataset.label(plate, 1))? } else { 1 };
-    let distance =
-        since(label).filter(|distance| step > 0 && distance % step == 0 && !is_date(&first))?;
-    usize::try_from(distance / step).ok()
+    let mut labels = labels(dataset, plate);
+    labels.push(label.to_string());
+    let times = times(&labels).ok()?;
+    let (step, distance) =
+        (if times.len() > 2 { times[1] - times[0] } else { 1 }, times[times.len() - 1] - times[0]);
+    let is_even = times[..times.len() - 1].windows(2).all(|pair| pair[1] - pair[0] == step);
+    (is_even && step > 0 && distance % step == 0).then(|| usize::try_from(distance / step).ok())?
 }
 
-fn is_date(label: &str) -> bool {
-    label.replace(|c: char| c.is_ascii_digit(), "0").starts_with("0000-")
+fn labels(dataset: &Dataset, plate: PlateId) -> Vec<String> {
+    (0..dataset.rows(&[plate])).map(|member| dataset.label(plate, member).to_string()).collect()
+}
+
+/// Reads a label as a whole number of some unit of time.
+type Unit<'a> = &'a dyn Fn(&str) -> Option<i64>;
+
+/// The labels in the coarsest unit that suits them all, or one that the first one's unit does not suit.
+fn times(labels: &[String]) -> Result<Vec<i128>, &str> {
+    let first = &labels[0];
+    let stem =
+        first.trim_start_matches('-').trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let day = |label: &str| label.parse::<Date>().ok().filter(|_| label.len() == 10);
+    let month = |date: Date| 12 * i64::from(date.year()) + i64::from(date.month());
+    let period = |label: &str, mark: &str, count: i64| {
+        let (year, part) = label.split_once(mark)?;
+        let part =
+            part.parse().ok().filter(|part| year.len() == 4 && (1..=count).contains(part))?;
+        Some(count * i64::from(year.parse::<i16>().ok()?) + part)
+    };
+    let units: [Unit; 7] = [
+        &|label| day(label).filter(|date| Some(date.day()) == day(first).map(Date::day)).map(month),
+        &|label| day(label).filter(|date| *date == date.last_of_month()).map(month),
+        &|label| period(label, "-", 12),
+        &|label| period(label, "-Q", 4).or_else(|| period(label, "Q", 4)),
+        &|label| {
+            let (year, week) = label.split_once("-W")?;
+            let monday = ISOWeekDate::new(year.parse().ok()?, week.parse().ok()?, Weekday::Monday)
+                .ok()?
+                .date();
+            Some(monday.duration_since(Date::constant(2001, 1, 1)).as_hours() / (7 * 24))
+        },
+        &|label| {
+            Some(
+                label
+                    .parse::<DateTime>()
+                    .ok()
+                    .filter(|_| label.contains('-'))?
+                    .duration_since(DateTime::default())
+                    .as_secs(),
+            )
+        },
+        &|label| label.strip_prefix(stem)?.parse().ok(),
+    ];
+    let in_unit = |unit: &Unit| labels.iter().map(|label| unit(label).map(i128::from)).collect();
+    units.iter().find_map(in_unit).ok_or_else(|| {
+        let is_foreign =
+            |label: &&String| units.iter().all(|unit| unit(first).and(unit(label)).is_none());
+        labels.iter().find(is_foreign).unwrap_or(first).as_str()
+    })
 }

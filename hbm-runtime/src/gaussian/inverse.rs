@@ -96,15 +96,24 @@ impl Block {
         }
     }
 
+    /// Where a leaf is in z.
+    pub fn leaf_coordinates(&self, leaf: usize) -> std::ops::Range<usize> {
+        let arrow = &self.layout.arrow;
+        let first = arrow.border.dims()
+            + arrow.leaves[..leaf].iter().map(|own| own.dimension()).sum::<usize>();
+        first..first + arrow.leaves[leaf].dimension()
+    }
+
     /// Where a slot of the block is in z.
     fn coordinate(&self, slot: usize) -> usize {
         let arrow = &self.layout.arrow;
         match self.layout.places[slot] {
             Place::Group { group, dim } => {
-                let (before, own) = arrow.leaves.split_at(group.leaf as usize);
-                let first =
-                    arrow.border.dims() + before.iter().map(|leaf| leaf.dimension()).sum::<usize>();
-                first + dim as usize * own[0].groups + group.member as usize
+                let (leaf, first) = (
+                    &arrow.leaves[group.leaf as usize],
+                    self.leaf_coordinates(group.leaf as usize).start,
+                );
+                first + dim as usize * leaf.groups + group.member as usize
             }
             Place::Link(link) => link as usize,
             Place::Nowhere => unreachable!("each member has a place"),

@@ -6,7 +6,7 @@ use crate::Real;
 use crate::diagnostics::{Diagnostics, Statistics};
 
 /// Logs of the unnormalised density over the proposal's, at draws from each.
-pub(super) struct Bridge {
+pub(crate) struct Bridge {
     /// Chain after chain.
     of_posterior: Vec<f64>,
     pub of_proposal: Vec<f64>,

@@ -5,7 +5,7 @@ mod space;
 
 use std::fmt;
 
-use self::bridge::Bridge;
+pub(crate) use self::bridge::Bridge;
 use self::space::Space;
 use crate::diagnostics::Diagnostics;
 use crate::distributions::Form;

@@ -1,12 +1,12 @@
 //! Leaves out each group, with its own parameters integrated out.
 
-use super::integral::Integral;
 use super::ownership::owned_by;
+use super::refit::Marginals;
 use super::rows::fingerprint;
 use super::{Loo, Part};
 use crate::density::Likelihood;
 use crate::diagnostics::{leave_out, reliable_shape};
-use crate::predict::{Groups, Matching, Particles};
+use crate::predict::{Groups, Integral, Matching, Particles};
 use crate::random::subkey;
 use crate::typed::Generative;
 use crate::{Error, Fit, Plate, Posterior};
@@ -25,8 +25,8 @@ impl<D: Generative> Posterior<D> {
         self.require_own_data("cross-validated")?;
         let (dataset, likelihood) = (&*self.dataset, Likelihood::new(&self.dataset));
         let groups = owned_by(dataset, &likelihood, P::ID)?;
-        let integral = Integral::of(self, &groups);
-        let (mut logs, beyond_reach) =
+        let integral = Integral::of(dataset, self.draw(0), &groups);
+        let (logs, particles, beyond_reach) =
             self.log_marginals(&likelihood, &groups, integral.as_ref())?;
         let mut prints = vec![None; groups.count];
         for (row, &group) in groups
@@ -39,24 +39,33 @@ impl<D: Generative> Posterior<D> {
                 fingerprint(dataset, &likelihood, row).wrapping_add(prints[group].unwrap_or(0)),
             );
         }
-        let left_out = |(member, logs): (usize, &mut Vec<f64>)| {
+        let left_out = |(member, logs): (usize, Vec<f64>)| {
             let mut part = Part::new(
                 dataset.label(P::ID, member).to_string(),
-                leave_out(logs),
+                leave_out(&mut logs.clone()),
                 prints[member].unwrap_or(0),
             );
             if beyond_reach[member] || part.k > reliable_shape(self.draw_count()) {
-                let refit =
-                    self.refit::<D>((P::ID, member), &likelihood, &groups, integral.as_ref());
+                let refit = self.refit::<D>(
+                    (P::ID, member),
+                    &Marginals {
+                        likelihood: &likelihood,
+                        groups: &groups,
+                        integral: integral.as_ref(),
+                        particles,
+                    },
+                    logs,
+                );
                 let refit = refit.map_err(|error| {
                     Error::Refit(format!("`{}` needs a fit without it, but {error}", part.name))
                 })?;
                 (part.elpd, part.refitted, part.refit_is_reliable) =
-                    (refit.elpd, true, refit.is_reliable());
+                    (refit.elpd, true, refit.is_reliable);
             }
             Ok(part)
         };
-        let with_rows = logs.iter_mut().enumerate().filter(|(member, _)| prints[*member].is_some());
+        let with_rows =
+            logs.into_iter().enumerate().filter(|(member, _)| prints[*member].is_some());
         Ok(Loo::new(
             self.settings.map(with_rows, left_out).into_iter().collect::<Result<_, Error>>()?,
             self.draw_count(),
@@ -65,16 +74,18 @@ impl<D: Generative> Posterior<D> {
 }
 
 impl Fit {
-    /// Each group's log marginal likelihood in each draw, and whether it has too few particles.
+    /// Each group's log marginal likelihood in each draw, the fresh particles that each took, and
+    /// whether each group had too few.
     ///
     /// Without a closed form, the draw's own parameters are one of the particles. The reciprocal of
     /// their mean weight is then unbiased for that of the marginal, which is the importance weight.
+    #[allow(clippy::type_complexity)]
     fn log_marginals(
         &self,
         likelihood: &Likelihood,
         groups: &Groups,
         integral: Option<&Integral>,
-    ) -> Result<(Vec<Vec<f64>>, Vec<bool>), Error> {
+    ) -> Result<(Vec<Vec<f64>>, usize, Vec<bool>), Error> {
         let (dataset, seed) = (&*self.dataset, subkey(self.settings.seed, 0));
         let matching = Matching::with_itself(dataset, |slot| groups.of_slots[slot].is_some());
         let particles = Particles::new(dataset, dataset, &matching, (likelihood, groups), 0..0)?;
@@ -98,7 +109,7 @@ impl Fit {
                     }
                     None => {
                         own = particles
-                            .log_means(fitted, (key, count), &own, &mut particle)?
+                            .log_means(self.known(draw), (key, count), &own, &mut particle)?
                             .iter()
                             .map(|[mean, _]| *mean)
                             .collect()
@@ -119,6 +130,6 @@ impl Fit {
         };
         let beyond_reach =
             difficulties.iter().map(|&difficulty| 2.0 * difficulty > count as f64).collect();
-        Ok(((0..groups.count).map(of_group).collect(), beyond_reach))
+        Ok(((0..groups.count).map(of_group).collect(), count, beyond_reach))
     }
 }

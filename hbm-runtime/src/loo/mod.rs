@@ -3,7 +3,6 @@
 
 mod comparison;
 mod groups;
-mod integral;
 mod ownership;
 mod refit;
 mod rows;
@@ -101,7 +100,7 @@ impl fmt::Display for Loo {
                 .collect();
             let more = if count > LISTED { ", …" } else { "" };
             let effect = if self.unreliable().any(|part| part.refitted) {
-                "and fits without them mixed poorly or seldom came near them, so this is rough"
+                "and fits without them mixed poorly or are too far from this one, so this is rough"
             } else {
                 "so this is too optimistic. If each row has a parameter of its own, use `leave_groups_out`"
             };

@@ -1,9 +1,9 @@
 //! Which parameters and observations are each group's own.
 
 use crate::Error;
-use crate::data::Dataset;
+use crate::data::{Dataset, fields};
 use crate::density::{Likelihood, Operand};
-use crate::graph::{Law, PlateId, PlateKind, Role};
+use crate::graph::{Column, ColumnKind, Index, Law, PlateId, PlateKind, Role};
 use crate::predict::Groups;
 
 /// Gives each member of `plate` its own parameters, those that descend from them, and their rows.
@@ -23,9 +23,11 @@ pub(super) fn owned_by(
             "`{name}` has members only within other groups; use `loo`, or a keyed plate"
         )));
     }
+    let owners = owners_by_plate(dataset, plate);
     let own_member = |shape, row| {
         let (shape, row) = dataset.unsplit(shape, row);
-        shape.iter().position(|&own| own == plate).map(|depth| dataset.positions(shape, row)[depth])
+        let depth = shape.iter().position(|&own| !owners[own].is_empty())?;
+        Some(owners[shape[depth]][dataset.positions(shape, row)[depth]])
     };
     let claim = |owner: &mut Option<usize>, member: Option<usize>| {
         member.is_none_or(|member| *owner.get_or_insert(member) == member)
@@ -78,6 +80,40 @@ pub(super) fn owned_by(
     });
     match shared {
         Some(row) => Err(tied(&likelihood.name(dataset, row))),
+        None if of_rows.iter().all(Option::is_none) => {
+            Err(Error::Mismatch(format!("no observation belongs to one member of `{name}`")))
+        }
         None => Ok(Groups { count: dataset.rows(&[plate]), of_slots, of_rows }),
     }
+}
+
+/// For each plate, the member of `root` that each of its members is in, if one chain of factors says.
+fn owners_by_plate(dataset: &Dataset, root: PlateId) -> Vec<Vec<usize>> {
+    let graph = dataset.graph();
+    let mut owners = vec![Vec::new(); graph.plates.len()];
+    owners[root] = (0..dataset.rows(&[root])).collect();
+    for plate in (0..graph.plates.len().pow(2))
+        .map(|step| step % graph.plates.len())
+        .filter(|&plate| plate != root)
+    {
+        let mut parents = fields(graph).filter_map(|column| match graph.columns[column] {
+            Column { shape, kind: ColumnKind::Factor(parent), .. }
+                if shape == [plate]
+                    && !owners[parent].is_empty()
+                    && !dataset.is_observed(column) =>
+            {
+                Some((column, parent))
+            }
+            _ => None,
+        });
+        if let (Some((column, parent)), None, true) =
+            (parents.next(), parents.next(), owners[plate].is_empty())
+        {
+            let members =
+                dataset.select(&[plate], &[parent], &[Index::Factor(column, &[Index::Loop(0)])]);
+            owners[plate] =
+                members.into_iter().map(|member| owners[parent][member as usize]).collect();
+        }
+    }
+    owners
 }

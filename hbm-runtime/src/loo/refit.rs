@@ -1,54 +1,45 @@
 //! Predicts a group from a fit that has not seen it.
+//!
+//! The group's marginal likelihood is the ratio of the two posteriors, up to the constant that is wanted.
+//! A bridge between their draws finds that even where neither reaches far into the other.
 
-use super::integral::Integral;
 use crate::density::Likelihood;
+use crate::diagnostics::Diagnostics;
 use crate::graph::{Node, PlateId, PlateKind};
-use crate::math::log_mean_exp;
-use crate::predict::{Groups, Matching, Particles, plates_read_whole};
+use crate::log_evidence::Bridge;
+use crate::predict::{Groups, Integral, Matching, Particles, plates_read_whole};
 use crate::random::subkey;
 use crate::typed::Generative;
-use crate::{BoundModel, Error, Estimate, Fit, Real};
+use crate::{BoundModel, Error, Fit};
 
-/// The particles that each round adds to each draw.
-const ROUNDS: [usize; 4] = [16, 48, 192, 768];
-/// Effective particles after a refit: those that end the search, and the fewest that are trusted.
-const ENOUGH_PARTICLES: f64 = 400.0;
-const FEWEST_PARTICLES: f64 = 10.0;
-/// An exact marginal is first averaged over one draw in this many, as each costs a pass over all groups.
+/// The refit's draws are first thinned by this much, as each costs a pass over many rows.
 const THINNING: usize = 4;
-const WORST_R_HAT: f64 = 1.02;
+/// Standard errors of a log density: one at which that is enough, and the largest that is trusted.
+const SMALL_ERROR: f64 = 0.05;
+const WORST_ERROR: f64 = 0.25;
 
-/// The log of a mean of likelihoods, and how many of them are effective.
+/// How the groups' marginal likelihoods are found.
+pub(super) struct Marginals<'a> {
+    pub likelihood: &'a Likelihood,
+    pub groups: &'a Groups,
+    pub integral: Option<&'a Integral>,
+    /// Without an integral, the fresh particles beside a draw's own.
+    pub particles: usize,
+}
+
 pub(super) struct Refitted {
     pub elpd: f64,
-    effective: f64,
-    /// Whether the chains agree on it.
-    converged: bool,
-}
-
-impl Refitted {
-    pub fn is_reliable(&self) -> bool {
-        self.converged && self.effective >= FEWEST_PARTICLES
-    }
-}
-
-/// From the logs of the sum of some likelihoods, and of the sum of their squares.
-fn effective([sum, squares]: [f64; 2]) -> f64 {
-    (2.0 * sum - squares).exp()
-}
-
-fn add([sum, squares]: [f64; 2], log: f64) -> [f64; 2] {
-    [sum.log_sum_exp(log), squares.log_sum_exp(2.0 * log)]
+    pub is_reliable: bool,
 }
 
 impl Fit {
-    /// A group's log density under a fit to the rest of the data.
+    /// A group's log density under a fit to the rest of the data. `logs` has its log marginal likelihood
+    /// in each draw of this one.
     pub(super) fn refit<D: Generative>(
         &self,
         (plate, member): (PlateId, usize),
-        likelihood: &Likelihood,
-        groups: &Groups,
-        integral: Option<&Integral>,
+        &Marginals { likelihood, groups, integral, particles: count }: &Marginals,
+        logs: Vec<f64>,
     ) -> Result<Refitted, Error> {
         let unsupported = |why: &str| Error::Mismatch(why.to_owned());
         let (table, kept) = self
@@ -76,60 +67,45 @@ impl Fit {
         let matching = Matching::of_kept(&rest.dataset, &self.dataset, &kept);
         let particles =
             Particles::new(&rest.dataset, &self.dataset, &matching, (likelihood, &alone), 0..0)?;
-        let Some(integral) = integral else { return rest.log_predictive(&particles) };
-        let (mut particle, mut evaluator) = (particles.particle(), integral.evaluator());
-        // The marginal is the same at any value of the group's own parameters.
+        let (mut particle, mut exact) =
+            (particles.particle(), integral.map(|own| (own, own.evaluator())));
+        // An exact marginal is the same at any value of the group's own parameters.
         let mut values = self.draw(0).to_vec();
-        let mut log_marginal = |draw: usize| {
+        let mut log_marginal = |draw: usize| -> Result<f64, Error> {
+            let Some((integral, evaluator)) = &mut exact else {
+                let key = subkey(member as u64, draw as u64);
+                return Ok(particles.log_means(
+                    rest.known(draw),
+                    (key, count + 1),
+                    &[],
+                    &mut particle,
+                )?[0][0]);
+            };
             for (value, source) in values.iter_mut().zip(&matching.sources) {
                 *value = source.map_or(*value, |source| rest.draw(draw)[source as usize]);
             }
             particles.weigh(&values, &mut particle);
             let mut logs = vec![particle.weights[0]; groups.count];
-            integral.add_to(&mut logs, &values, groups, &mut evaluator);
-            logs[member]
+            integral.add_to(&mut logs, &values, groups, evaluator);
+            Ok(logs[member])
         };
-        let mut at_every = |step: usize| {
-            let length = rest.draw_count() / rest.chains.len();
-            let draws = (0..rest.draw_count()).filter(|draw| draw % length % step == 0);
-            let logs: Vec<f64> = draws.map(&mut log_marginal).collect();
-            let doubled: Vec<f64> = logs.iter().map(|log| 2.0 * log).collect();
-            let sums = [&logs, &doubled].map(|logs| log_mean_exp(logs) + (logs.len() as f64).ln());
-            rest.refitted(&logs, effective(sums))
-        };
-        let thinned = at_every(THINNING);
-        let is_enough = thinned.converged && thinned.effective >= ENOUGH_PARTICLES;
-        Ok(if is_enough { thinned } else { at_every(1) })
-    }
-
-    /// One group's likelihood, averaged over the draws and over fresh parameters. Particles are added
-    /// until enough of them are effective.
-    fn log_predictive(&self, particles: &Particles) -> Result<Refitted, Error> {
-        let (mut particle, mut sums) = (particles.particle(), [f64::NEG_INFINITY; 2]);
-        let (mut logs, mut total) = (vec![f64::NEG_INFINITY; self.draw_count()], 0);
-        for (round, count) in ROUNDS.into_iter().enumerate() {
-            for (draw, log) in logs.iter_mut().enumerate() {
-                let key = subkey(round as u64, draw as u64);
-                particles.each(self.draw(draw), (key, count), &mut particle, |own| {
-                    (*log, sums) = (log.log_sum_exp(own.weights[0]), add(sums, own.weights[0]));
-                })?;
+        let mut bridge = Bridge::new(
+            logs,
+            Diagnostics::new(self.chains.len(), self.draw_count() / self.chains.len()),
+        );
+        for first in 0..THINNING {
+            for draw in (first..rest.draw_count()).step_by(THINNING) {
+                bridge.of_proposal.push(log_marginal(draw)?);
             }
-            total += count;
-            if effective(sums) >= ENOUGH_PARTICLES {
+            if bridge.estimate().std_error <= SMALL_ERROR {
                 break;
             }
         }
-        logs.iter_mut().for_each(|log| *log -= (total as f64).ln());
-        Ok(self.refitted(&logs, effective(sums)))
-    }
-
-    /// From a group's log marginal likelihood in each draw.
-    fn refitted(&self, logs: &[f64], effective: f64) -> Refitted {
-        let elpd = log_mean_exp(logs);
-        let ratios = logs.iter().map(|log| (log - elpd).exp()).collect();
-        let mut transitions = self.chains.iter().flat_map(|chain| &chain.transitions);
-        let converged = !transitions.any(|transition| transition.divergent)
-            && Estimate::new(ratios, self.chains.len()).r_hat.max(0.0) <= WORST_R_HAT;
-        Refitted { elpd, effective, converged }
+        let (estimate, mut transitions) =
+            (bridge.estimate(), rest.chains.iter().flat_map(|chain| &chain.transitions));
+        let is_reliable = estimate.std_error <= WORST_ERROR
+            && bridge.has_mixed(estimate.value)
+            && !transitions.any(|own| own.divergent);
+        Ok(Refitted { elpd: estimate.value, is_reliable })
     }
 }

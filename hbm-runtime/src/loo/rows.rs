@@ -7,6 +7,7 @@ use super::{Loo, Part};
 use crate::data::Dataset;
 use crate::density::Likelihood;
 use crate::diagnostics::leave_out;
+use crate::distributions::Form;
 use crate::graph::Role;
 use crate::{Error, Fit};
 
@@ -37,6 +38,11 @@ pub(super) fn fingerprint(dataset: &Dataset, likelihood: &Likelihood, position: 
             .iter()
             .for_each(|value| (value + 0.0).to_bits().hash(&mut hasher));
     }
+    let form = dataset.graph().variables[variable].scalar_law().map(|law| law.family.form());
+    let censoring = form.filter(|form| {
+        matches!(form, Form::RightCensored(_) | Form::LeftCensored(_) | Form::IntervalCensored(_))
+    });
+    censoring.as_ref().map(std::mem::discriminant).hash(&mut hasher);
     hasher.finish()
 }
 

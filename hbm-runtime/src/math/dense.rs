@@ -50,7 +50,7 @@ pub(crate) fn solve_upper(lower: &[f64], x: &mut [f64]) {
 /// The eigenvalues of a symmetric matrix, and its eigenvectors as columns. None if it is not finite.
 pub(crate) fn eigen(matrix: DMatrix<f64>) -> Option<(DVector<f64>, DMatrix<f64>)> {
     let sweeps = 100 * matrix.nrows();
-    matrix.iter().all(|entry| entry.is_finite()).then_some(())?;
+    (sweeps > 0 && matrix.iter().all(|entry| entry.is_finite())).then_some(())?;
     let decomposition = matrix.try_symmetric_eigen(f64::EPSILON, sweeps)?;
     Some((decomposition.eigenvalues, decomposition.eigenvectors))
 }

@@ -209,7 +209,10 @@ pub(super) fn all_modes(
         }
         candidates.push(start);
     }
-    for held in (0..SWITCH_VALUES).map_while(|k| density.with_switches_held(k, SWITCH_VALUES)) {
+    for held in (0..SWITCH_VALUES)
+        .filter(|_| size > 0)
+        .map_while(|k| density.with_switches_held(k, SWITCH_VALUES))
+    {
         let mut found = Vec::new();
         add_mode(&mut Evaluator::new(&held), &mut found, &first.point);
         candidates.extend(found.into_iter().map(|mode| mode.point));

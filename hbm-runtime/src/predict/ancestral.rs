@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use super::Known;
 use super::series::Series;
 use crate::density::{Buffers, Operand, sized};
 use crate::distributions::correlated::sample_elliptical;
@@ -63,17 +64,17 @@ impl Canvas {
 
 impl Ancestral {
     /// `key` seeds the draw.
-    pub fn run(&self, fitted: &[f64], key: u64, canvas: &mut Canvas) -> Result<(), Error> {
+    pub fn run(&self, fitted: Known, key: u64, canvas: &mut Canvas) -> Result<(), Error> {
         self.copies
             .iter()
-            .for_each(|&[from, to]| canvas.cells[to as usize] = fitted[from as usize]);
+            .for_each(|&[from, to]| canvas.cells[to as usize] = fitted.at(from as usize));
         self.redraw(fitted, key, canvas)
     }
 
     /// The same, where the copies are already made.
     pub fn redraw(
         &self,
-        fitted: &[f64],
+        fitted: Known,
         key: u64,
         Canvas { cells, buffers, spare }: &mut Canvas,
     ) -> Result<(), Error> {
@@ -107,7 +108,7 @@ impl Ancestral {
                     length: step.length,
                 };
                 let rng = &mut stream(subkey(key, targets[0].into()));
-                step.way.sample(&arguments, (fitted, cells), drawn, rng)?;
+                step.way.sample(&arguments, (fitted.first, cells), drawn, rng)?;
                 targets
                     .iter()
                     .zip(&*drawn)

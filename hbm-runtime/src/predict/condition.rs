@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::particles::{Groups, Particles};
+use super::{Ancestry, Groups, Integral, Particles};
 use crate::data::{Dataset, Table};
-use crate::density::{Likelihood, Pointwise};
+use crate::density::{Evaluator, Likelihood, Pointwise};
 use crate::diagnostics::{HEAVY_TAIL, pareto_k};
 use crate::fit::Chain;
 use crate::math::log_mean_exp;
-use crate::random::subkey;
+use crate::random::{Batch, split, subkey};
 use crate::typed::Generative;
 use crate::{Error, Fit, Posterior, Real, stream};
 
@@ -48,7 +48,9 @@ struct Conditional<'a> {
     pointwise: Pointwise,
     /// The name of a row in each group that has any.
     names: Vec<Option<String>>,
+    /// The proposals for each draw, unless there is a closed form.
     count: usize,
+    integral: Option<Integral>,
     seed: u64,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Conditional<'a> {
     fn new<D: Generative>(fit: &'a Fit, table: Table, seed: u64) -> Result<Self, Error> {
         let (table, matching) = fit.bind_beside::<D>(table)?;
         let likelihood = Likelihood::new(&table);
-        let mut groups = Groups::linked(&fit.dataset, &table, &matching, &likelihood)?;
+        let mut groups = Groups::linked(fit.first_dataset(), &table, &matching, &likelihood)?;
         let mut names = vec![None; groups.count + 1];
         for (row, group) in groups.of_rows.iter_mut().enumerate() {
             let (graph, group) = (table.graph(), *group.get_or_insert(groups.count));
@@ -69,7 +71,7 @@ impl<'a> Conditional<'a> {
         }
         groups.count += 1;
         let particles = Particles::new(
-            &fit.dataset,
+            fit.first_dataset(),
             &table,
             &matching,
             (&likelihood, &groups),
@@ -82,9 +84,17 @@ impl<'a> Conditional<'a> {
             groups,
             particles,
             names,
-            count: 0,
+            count: 1,
+            integral: None,
             seed,
         };
+        let (typical, _) = this.given(0, seed, &mut None)?;
+        this.integral = Integral::of(&this.table, &typical, &this.groups);
+        let is_finite = |(_, marginals): (_, Vec<f64>)| marginals.iter().all(|log| log.is_finite());
+        if this.integral.is_some() && is_finite(this.given(0, seed, &mut None)?) {
+            return Ok(this);
+        }
+        this.integral = None;
         let mut hardest = 0;
         for pilot in PILOTS {
             let difficulties = this.particles.difficulties(fit, pilot, seed)?;
@@ -107,26 +117,45 @@ impl<'a> Conditional<'a> {
     }
 
     /// A draw of the table's parameters given one of the fit's, and each group's log marginal likelihood.
-    fn given(&self, draw: usize, key: u64) -> Result<(Vec<f64>, Vec<f64>), Error> {
+    fn given<'s>(
+        &'s self,
+        draw: usize,
+        key: u64,
+        evaluator: &mut Option<Evaluator<'s>>,
+    ) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let (mut particle, mut rng) = (self.particles.particle(), stream(!key));
         let (mut values, never) = (Vec::new(), vec![f64::NEG_INFINITY; self.groups.count]);
         let (mut held, mut sums, mut moved) = (never.clone(), never, Vec::new());
-        self.particles.each(self.fit.draw(draw), (key, self.count), &mut particle, |proposed| {
-            if values.is_empty() {
-                values.extend(proposed.values());
-            }
-            moved.clear();
-            for ((held, sum), &weight) in held.iter_mut().zip(&mut sums).zip(&proposed.weights) {
-                moved.push(weight + rng.sample::<f64, _>(Exp1) > *held);
-                *held = if moved[moved.len() - 1] { weight } else { *held };
-                *sum = sum.log_sum_exp(weight);
-            }
-            for ((value, &new), group) in
-                values.iter_mut().zip(proposed.values()).zip(&self.groups.of_slots)
-            {
-                *value = if group.is_some_and(|group| moved[group]) { new } else { *value };
-            }
-        })?;
+        self.particles.each(
+            self.fit.known(draw),
+            (key, self.count),
+            &mut particle,
+            |proposed| {
+                if values.is_empty() {
+                    values.extend(proposed.values());
+                }
+                moved.clear();
+                for ((held, sum), &weight) in held.iter_mut().zip(&mut sums).zip(&proposed.weights)
+                {
+                    moved.push(weight + rng.sample::<f64, _>(Exp1) > *held);
+                    *held = if moved[moved.len() - 1] { weight } else { *held };
+                    *sum = sum.log_sum_exp(weight);
+                }
+                for ((value, &new), group) in
+                    values.iter_mut().zip(proposed.values()).zip(&self.groups.of_slots)
+                {
+                    *value = if group.is_some_and(|group| moved[group]) { new } else { *value };
+                }
+            },
+        )?;
+        if let Some(integral) = &self.integral {
+            let evaluator = evaluator.get_or_insert_with(|| integral.evaluator());
+            let mut batch = Batch::new(split(&mut rng), evaluator.density.level);
+            integral.redraw(&mut values, &self.groups, evaluator, &mut batch);
+            self.particles.weigh(&values, &mut particle);
+            sums = particle.weights;
+            integral.add_to(&mut sums, &values, &self.groups, evaluator);
+        }
         self.pointwise.regenerate(&mut values, &mut rng);
         Ok((values, sums))
     }
@@ -135,9 +164,10 @@ impl<'a> Conditional<'a> {
     fn fit_at(&self, draws: &[usize], seed: u64) -> Result<Fit, Error> {
         let length = self.fit.chains[0].transitions.len();
         let of_chain = |(number, chain): (usize, &Chain)| {
-            let mut values = Vec::with_capacity(length * self.table.width());
+            let (mut values, mut evaluator) =
+                (Vec::with_capacity(length * self.table.width()), None);
             for (at, &draw) in draws.iter().enumerate().skip(number * length).take(length) {
-                let (own, marginals) = self.given(draw, subkey(seed, at as u64))?;
+                let (own, marginals) = self.given(draw, subkey(seed, at as u64), &mut evaluator)?;
                 if let Some(group) = marginals.iter().position(|log| !log.is_finite()) {
                     return Err(self.refusal(group, "some draws of the fit leave no parameters that allow its group's rows; refit with them"));
                 }
@@ -147,7 +177,8 @@ impl<'a> Conditional<'a> {
         };
         let chains = self.fit.settings.map(self.fit.chains.iter().enumerate(), of_chain);
         let chains = chains.into_iter().collect::<Result<_, _>>()?;
-        Ok(Fit { dataset: self.table.clone(), chains, is_conditioned: true, ..self.fit.clone() })
+        let fit = Fit { dataset: self.table.clone(), chains, ..self.fit.clone() };
+        Ok(Fit { ancestry: Some(Arc::new(Ancestry::new(self.fit, draws, &fit))), ..fit })
     }
 
     fn held(&self) -> Result<Fit, Error> {
@@ -162,8 +193,9 @@ impl<'a> Conditional<'a> {
 
     fn resampled(&self) -> Result<Fit, Error> {
         let count = self.fit.draw_count();
-        let weigh =
-            |draw: usize| Ok(self.given(draw, subkey(self.seed, draw as u64))?.1.iter().sum());
+        let weigh = |draw: usize| {
+            Ok(self.given(draw, subkey(self.seed, draw as u64), &mut None)?.1.iter().sum())
+        };
         let logs: Vec<f64> =
             self.fit.settings.map(0..count, weigh).into_iter().collect::<Result<_, Error>>()?;
         let mean = log_mean_exp(&logs);

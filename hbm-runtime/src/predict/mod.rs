@@ -4,8 +4,10 @@
 //! the parameters that are known, and draws the rest in the model's order.
 
 mod ancestral;
+mod ancestry;
 mod check;
 mod condition;
+mod integral;
 mod kernels;
 mod matching;
 mod particles;
@@ -14,7 +16,9 @@ mod recipe;
 mod series;
 mod summary;
 
+pub(crate) use ancestry::{Ancestry, Known};
 pub use check::Check;
+pub(crate) use integral::Integral;
 pub(crate) use matching::{Matching, plates_read_whole};
 pub(crate) use particles::{Groups, Particles};
 pub use prediction::{Predicted, Prediction};

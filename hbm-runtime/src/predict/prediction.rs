@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::Matching;
 use super::ancestral::Canvas;
 use super::recipe::Recipe;
+use super::{Known, Matching};
 use crate::data::{Dataset, Table};
 use crate::graph::{PlateKind, Role};
 use crate::random::subkey;
@@ -35,7 +35,8 @@ pub struct Predicted<D: Generative> {
 pub(super) struct Blueprint {
     pub table: Arc<Dataset>,
     pub recipe: Recipe,
-    members: Vec<Vec<Option<usize>>>,
+    /// For each plate, whether each member is new.
+    is_new: Vec<Vec<bool>>,
     /// None for the prior.
     fit: Option<Fit>,
     pub count: usize,
@@ -44,8 +45,11 @@ pub(super) struct Blueprint {
 
 impl Blueprint {
     /// The fit's draw that a prediction starts from, and its seed.
-    pub fn start(&self, draw: usize) -> (&[f64], u64) {
-        (self.fit.as_ref().map_or(&[], |fit| fit.draw(draw)), subkey(self.seed, draw as u64))
+    pub fn start(&self, draw: usize) -> (Known<'_>, u64) {
+        (
+            self.fit.as_ref().map_or(Known::default(), |fit| fit.known(draw)),
+            subkey(self.seed, draw as u64),
+        )
     }
 
     pub fn settings(&self) -> Settings {
@@ -69,15 +73,17 @@ impl Blueprint {
     fn new_labels(&self) -> Vec<(&'static str, Label)> {
         let graph = self.table.graph();
         let has_parameter = |&plate: &usize| {
-            let mut latent =
-                graph.variables.iter().filter(|own| matches!(own.role, Role::Latent(_)));
+            let mut latent = graph.variables.iter().filter(|own| {
+                matches!(own.role, Role::Latent(_))
+                    && graph.columns.iter().all(|imputed| imputed.name != own.name)
+            });
             latent.any(|own| {
                 self.table.rows(own.shape) > 0
                     && self.table.unsplit(own.shape, 0).0.contains(&plate)
             }) || matches!(graph.plates[plate].kind, PlateKind::Labelled)
         };
         let of_plate = |plate: usize| {
-            let new = self.members[plate].iter().enumerate().filter(|(_, known)| known.is_none());
+            let new = self.is_new[plate].iter().enumerate().filter(|(_, is_new)| **is_new);
             new.map(move |(member, _)| (graph.plates[plate].name, self.table.label(plate, member)))
         };
         (0..graph.plates.len()).filter(has_parameter).flat_map(of_plate).collect()
@@ -90,8 +96,9 @@ impl Fit {
         &self,
         table: Table,
     ) -> Result<(Arc<Dataset>, Matching), Error> {
-        let table = Dataset::bind_beside(D::graph(), table, Some(&self.dataset))?;
-        let matching = Matching::by_label(D::graph(), &self.dataset, &table)?;
+        let table = Dataset::bind_beside(D::graph(), table, Some(self.first_dataset()))?;
+        let matching =
+            Matching::by_label(D::graph(), self.first_dataset(), self.later_tables(), &table)?;
         Ok((Arc::new(table), matching))
     }
 }
@@ -106,7 +113,11 @@ impl<D: Generative> Posterior<D> {
 
     /// Predicts the fitted data again, with every group's own parameters.
     pub fn replicate(&self, seed: u64) -> Result<Prediction<D>, Error> {
-        let matching = Matching::with_itself(&self.dataset, |_| false);
+        let mut matching = Matching::with_itself(&self.dataset, |_| false);
+        // Its own values are the last that a draw knows.
+        let widths = self.later_tables().iter().map(|table| table.width());
+        let start = self.first_dataset().width() + widths.sum::<usize>() - self.dataset.width();
+        matching.sources.iter_mut().flatten().for_each(|source| *source += start as u32);
         Prediction::new(Some(self), self.dataset.clone(), matching, self.draw_count(), seed)
     }
 }
@@ -129,9 +140,9 @@ impl<D: Generative> Prediction<D> {
         seed: u64,
     ) -> Result<Self, Error> {
         let recipe =
-            Recipe::new(fit.map_or(&table, |fit| &fit.dataset), &table, &matching, D::RESPONSES)?;
+            Recipe::new(fit.map_or(&*table, Fit::first_dataset), &table, &matching, D::RESPONSES)?;
         let plan =
-            Blueprint { table, recipe, members: matching.members, fit: fit.cloned(), count, seed };
+            Blueprint { table, recipe, is_new: matching.is_new, fit: fit.cloned(), count, seed };
         Ok(Self { plan, model: PhantomData })
     }
 

@@ -37,10 +37,29 @@ impl Series {
         };
         let spec = &table.graph().plates[plate];
         if matches!(spec.kind, PlateKind::Ragged { .. }) {
-            let fresh = |(rows, lattice): (Range<usize>, _)| {
-                (rows.clone(), Self { lattice, fitted: None, times: (0..rows.len()).collect() })
+            let (known, start) = (lattices(fitted, id), fitted.slots(id).start);
+            let of_group = |(group, (rows, lattice)): (usize, (Range<usize>, Arc<Lattice>))| {
+                let own = matching
+                    .is_by_label
+                    .then(|| matching.fitted_row(fitted, table, outer, group))
+                    .flatten();
+                let own =
+                    own.map(|row| &known[row].0).filter(|own| !own.is_empty() && !rows.is_empty());
+                if own.is_some_and(|own| own.len() < rows.len())
+                    && !matches!(field, Field::RandomWalk | Field::Ar1(_))
+                {
+                    let name = variable.name;
+                    return Err(Error::Mismatch(format!(
+                        "`{name}` ties a group's fitted rows together, so it has no value for more of them"
+                    )));
+                }
+                let slots = own.map(|own| start + own.start..start + own.end);
+                Ok((
+                    rows.clone(),
+                    Self { lattice, fitted: slots, times: (0..rows.len()).collect() },
+                ))
             };
-            return Ok(lattices(table, id).into_iter().map(fresh).collect());
+            return lattices(table, id).into_iter().enumerate().map(of_group).collect();
         }
         let (known, members) = (lattices(fitted, id), &matching.members[plate]);
         let time = |(member, &position): (usize, &Option<usize>)| {

@@ -32,7 +32,6 @@ pub(super) struct Header {
     pub plan: Plan,
     pub weight_tail: Option<f64>,
     pub elapsed: Duration,
-    pub is_conditioned: bool,
     pub is_complete: bool,
 }
 

@@ -23,6 +23,7 @@ impl<D: Generative> Posterior<D> {
     /// Saves the draws, the data, the settings, the plan and the verdict in one file. An older file is
     /// replaced only once the new one is on disk.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.require_own_data("saved")?;
         let (reported, data) =
             (self.dataset.reported(), Value::Object(data_of(&self.dataset)).to_string());
         let header = Header {
@@ -42,7 +43,6 @@ impl<D: Generative> Posterior<D> {
             // JSON has no infinity.
             weight_tail: self.weight_tail.map(|k| k.min(f64::MAX)),
             elapsed: self.elapsed,
-            is_conditioned: self.is_conditioned,
             is_complete: self.is_complete,
         };
         let slots: Vec<_> =
@@ -69,13 +69,11 @@ impl<D: Generative> BoundModel<D> {
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Posterior<D>, Error> {
         let posterior = Posterior::load(&path)?;
         let (own, saved) = (data_of(self.dataset()), data_of(&posterior.dataset));
-        let reason = match own.iter().find(|(name, value)| saved.get(*name) != Some(value)) {
-            Some((name, _)) => format!("it was fitted to other data: `{name}` differs"),
-            None if posterior.is_conditioned => {
-                "it was also fitted to earlier data; use `Posterior::load`".to_owned()
-            }
-            None => return Ok(posterior),
+        let Some((name, _)) = own.iter().find(|(name, value)| saved.get(*name) != Some(value))
+        else {
+            return Ok(posterior);
         };
+        let reason = format!("it was fitted to other data: `{name}` differs");
         Err(Error::Load { path: path.as_ref().to_owned(), reason })
     }
 }
@@ -171,7 +169,6 @@ impl Fit {
             plan,
             weight_tail,
             elapsed,
-            is_conditioned,
             is_complete,
             log_densities,
             ..
@@ -184,7 +181,7 @@ impl Fit {
             settings,
             weight_tail,
             elapsed,
-            is_conditioned,
+            ancestry: None,
             is_complete,
         };
         let agree = |(own, saved): (Option<f64>, Option<f64>)| match own.zip(saved) {

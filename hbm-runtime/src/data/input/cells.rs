@@ -38,8 +38,6 @@ pub(super) struct Cells {
     /// The rows that are missing.
     gaps: Vec<usize>,
     remedy: Option<String>,
-    /// Whether some label ends as a float's does.
-    has_float_label: bool,
 }
 
 impl Cells {
@@ -50,7 +48,7 @@ impl Cells {
             ColumnKind::Factor(plate) if has_labels(graph, plate) => Values::Label(Vec::new()),
             ColumnKind::Factor(_) => Values::Number(Vec::new()),
         };
-        Self { filled, gaps: Vec::new(), remedy: gaps.remedy(), has_float_label: false }
+        Self { filled, gaps: Vec::new(), remedy: gaps.remedy() }
     }
 
     /// Whether both turn a cell into the same value.
@@ -59,7 +57,7 @@ impl Cells {
             && self.is_optional() == other.is_optional()
     }
 
-    pub fn is_optional(&self) -> bool {
+    fn is_optional(&self) -> bool {
         self.remedy.is_none()
     }
 
@@ -98,10 +96,7 @@ impl Cells {
                 })?;
                 values.push(number.try_into().unwrap_or(usize::MAX));
             }
-            Values::Label(values) => {
-                self.has_float_label |= text.ends_with(".0") || text.ends_with(",0");
-                values.push(label(text)?);
-            }
+            Values::Label(values) => values.push(label(text)?),
             _ => unreachable!("a file is read into plain columns"),
         }
         Ok(())
@@ -124,18 +119,7 @@ impl Cells {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Values {
-        if let (true, Values::Label(labels)) = (self.has_float_label, &mut self.filled) {
-            // Data frames save a column of integers as 1.0, 2.0, … once it has been through floats.
-            let integer = |label: &Label| {
-                let text = label.text();
-                let digits = text.strip_suffix(".0").or(text.strip_suffix(",0")).unwrap_or(&text);
-                (digits.is_empty() || digits.parse::<i64>().is_ok()).then(|| digits.into())
-            };
-            if let Some(integers) = labels.iter().map(integer).collect() {
-                *labels = integers;
-            }
-        }
+    pub fn finish(self) -> Values {
         if !self.is_optional() {
             return self.filled;
         }
@@ -165,6 +149,11 @@ fn label(text: &str) -> Result<Label, String> {
         Err(format!(
             "`{text}` looks like an identifier that a spreadsheet has rounded; save the column as text"
         ))
+    } else if let Some(digits) = text.strip_suffix(".0").or(text.strip_suffix(",0"))
+        && digits.parse::<i64>().is_ok()
+    {
+        // Data frames save a column of integers as 1.0, 2.0, … once it has been through floats.
+        Ok(digits.into())
     } else {
         // `="007"` is how a file keeps a spreadsheet from dropping leading zeros.
         let text = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);

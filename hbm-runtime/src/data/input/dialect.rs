@@ -71,11 +71,18 @@ impl Dialect {
         let candidates =
             lines.iter().flat_map(|&(start, line)| SEPARATORS.map(|own| (start, line, own)));
         let merit = |&(start, line, separator): &(usize, &str, u8)| {
-            let row = first_row(line, separator);
+            let row = first_row(line.strip_prefix("# ").unwrap_or(line), separator);
             // A line that is one cell under this separator may be a title that starts with a name.
             let is_exact = |cell: &&str| row.len() > 1 || names.contains(&plain(trimmed(cell)));
             let named = row.iter().filter(is_named).filter(is_exact).count();
-            (named, std::cmp::Reverse(start), row.len(), Some(separator) != decimal_mark)
+            // Only NumPy's header is a comment.
+            (
+                named > 0 && !is_comment(line),
+                named,
+                std::cmp::Reverse(start),
+                row.len(),
+                Some(separator) != decimal_mark,
+            )
         };
         let best = candidates.rev().max_by_key(merit);
         let (start, line, separator) =
@@ -84,7 +91,10 @@ impl Dialect {
         let is_data = |line: &str| {
             let row = first_row(line, separator);
             let filled = || row.iter().map(trimmed).filter(|cell| !cell.is_empty());
-            row.len() == width && filled().count() >= width.min(3) && filled().any(looks_numeric)
+            !is_comment(line)
+                && row.len() == width
+                && filled().count() >= width.min(3)
+                && filled().any(looks_numeric)
         };
         match lines.iter().find(|&&(at, line)| at < start && is_data(line)) {
             Some(&(at, _)) => {
@@ -94,7 +104,9 @@ impl Dialect {
                 );
                 Err(DataError::new(Unreadable, message).on_line(line_at(text, at)))
             }
-            None => Ok(Self { separator, start }),
+            None => {
+                Ok(Self { separator, start: start + if line.starts_with("# ") { 2 } else { 0 } })
+            }
         }
     }
 }
@@ -116,15 +128,7 @@ pub(super) fn follows_empty_line(text: &str, start: usize) -> bool {
     line_ends(&text[before..after]) > 1
 }
 
-/// The reader lets a stray quote run on over the lines after it. A row that rightly has several
-/// lines has only quotes that are at the ends of a cell, or doubled.
-pub(super) fn swallows_rows(row: &str, separator: u8) -> bool {
-    if !row.contains('"') || !row.trim_matches(LINE_ENDS).contains(LINE_ENDS) {
-        return false;
-    }
-    let mut after_closing =
-        row.split('"').skip(2).step_by(2).map(|rest| rest.trim_start_matches(' '));
-    row.matches('"').count() % 2 == 1
-        || after_closing
-            .any(|rest| !rest.is_empty() && !rest.starts_with([separator.into(), '\r', '\n']))
+pub(super) fn is_comment(line: &str) -> bool {
+    line.strip_prefix('#')
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#', '\r', '\n']))
 }

@@ -23,6 +23,7 @@ pub fn read(graph: &'static Graph, inputs: &[Input], needs: &[Need]) -> Result<T
         .map(|(input, bytes)| input.decode(bytes).map_err(|error| blamed(input, error)));
     let (texts, mut sheets) = (texts.collect::<Result<Vec<_>, _>>()?, Vec::new());
     for (input, text) in inputs.iter().zip(&texts) {
+        input.check_renames(graph).map_err(|error| blamed(input, error))?;
         let opened = match input.origin {
             Origin::Json(_) => json::read(graph, input, text, &needs, &mut columns),
             _ => Sheet::open(graph, input, text).map(|sheet| sheets.push(sheet)),

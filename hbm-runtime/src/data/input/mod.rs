@@ -1,5 +1,6 @@
 //! Reads a model's data from files and from rows.
 
+mod asides;
 mod body;
 mod cells;
 mod dialect;
@@ -20,7 +21,8 @@ pub(crate) use json::{field_from_json, field_to_json};
 use serde::Serialize;
 
 use super::DataError;
-use super::DataErrorKind::Unreadable;
+use super::DataErrorKind::{Header, Unreadable};
+use crate::graph::{Graph, PlateKind};
 
 /// A table or a file of a model's data, for `Data::read` and `NewData::read`.
 ///
@@ -113,6 +115,19 @@ impl Input {
         self.renames.iter().rfind(|(own, _)| own == name).map_or(name, |(_, header)| header)
     }
 
+    /// A column that is given to a name that the model lacks would be ignored.
+    fn check_renames(&self, graph: &Graph) -> Result<(), DataError> {
+        let is_read = |name: &str| {
+            let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['_', '.']);
+            names(graph).any(|own| name.strip_prefix(own).is_some_and(is_part))
+                || labels(graph).any(|own| own == name)
+        };
+        self.renames.iter().find(|(name, _)| !is_read(name)).map_or(Ok(()), |(name, header)| {
+            let message = format!("it cannot be read as `{name}`, which the model does not have");
+            Err(DataError::new(Header, message).in_column(header))
+        })
+    }
+
     fn bytes(&self) -> Result<Cow<'_, [u8]>, DataError> {
         match &self.origin {
             Origin::Rows(text) => Ok(text.as_ref().map_err(Clone::clone)?.as_bytes().into()),
@@ -141,8 +156,20 @@ const UNDECODED: &str = "has bytes that are not UTF-8; save the file as \"CSV UT
                          encoding, as in `Input::csv(path).encoding(\"windows-1252\")`";
 
 /// The names that a model's table may have.
-fn names(graph: &crate::graph::Graph) -> impl Iterator<Item = &'static str> + Clone + use<> {
+fn names(graph: &Graph) -> impl Iterator<Item = &'static str> + Clone + use<> {
     let (columns, plates) = (&graph.columns[super::dataset::fields(graph)], graph.plates);
     let of_plates = plates.iter().flat_map(|plate| plate.key.iter().copied().chain([plate.name]));
     columns.iter().map(|column| column.name).chain(of_plates)
+}
+
+/// The labels that the model itself lists, which may name a design matrix's columns.
+fn labels(graph: &Graph) -> impl Iterator<Item = &'static str> + use<> {
+    graph
+        .plates
+        .iter()
+        .flat_map(|plate| match plate.kind {
+            PlateKind::Fixed { labels, .. } => labels,
+            _ => &[],
+        })
+        .copied()
 }

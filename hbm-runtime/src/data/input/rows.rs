@@ -1,8 +1,9 @@
 //! Turns serde rows into a table.
 
+// Unlike JSON's, this tree keeps infinite numbers.
+use ciborium::Value;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::data::DataError;
 use crate::data::DataErrorKind::Unreadable;
@@ -19,18 +20,18 @@ impl Columns {
     /// A nested struct gives `x_age`, and a sequence `x.1`, as a design matrix's columns are named.
     fn add(&mut self, row: usize, name: String, value: Value) {
         let cell = match value {
-            Value::Object(fields) => {
+            Value::Map(fields) => {
                 let join = |key| if name.is_empty() { key } else { format!("{name}_{key}") };
-                return fields.into_iter().for_each(|(key, own)| self.add(row, join(key), own));
+                return fields
+                    .into_iter()
+                    .for_each(|(key, own)| self.add(row, join(text(key)), own));
             }
             Value::Array(items) => {
                 return (1..)
                     .zip(items)
                     .for_each(|(k, own)| self.add(row, format!("{name}.{k}"), own));
             }
-            Value::Null => String::new(),
-            Value::String(text) => text,
-            number_or_truth => number_or_truth.to_string(),
+            plain => text(plain),
         };
         let position = *self.positions.entry(name).or_insert_with_key(|name| {
             self.names.push(name.clone());
@@ -42,13 +43,24 @@ impl Columns {
     }
 }
 
+fn text(value: Value) -> String {
+    match value {
+        Value::Text(text) => text,
+        Value::Integer(number) => i128::from(number).to_string(),
+        Value::Float(number) if !number.is_nan() => zmij::Buffer::new().format(number).to_owned(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Null | Value::Float(_) => String::new(),
+        other => format!("{other:?}"),
+    }
+}
+
 pub(super) fn to_csv(rows: impl IntoIterator<Item = impl Serialize>) -> Result<String, DataError> {
     let fault = |why: String| DataError::new(Unreadable, why);
     let (mut columns, mut count) = (Columns::default(), 0);
     for row in rows {
         count += 1;
-        match serde_json::to_value(row).map_err(|error| fault(format!("row {count}: {error}")))? {
-            fields @ Value::Object(_) => columns.add(count - 1, String::new(), fields),
+        match Value::serialized(&row).map_err(|error| fault(format!("row {count}: {error}")))? {
+            fields @ Value::Map(_) => columns.add(count - 1, String::new(), fields),
             _ => {
                 return Err(fault(
                     "a row must be a struct or a map, so that its cells have names".into(),

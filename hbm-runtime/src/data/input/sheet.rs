@@ -5,11 +5,11 @@ use csv::StringRecord;
 use super::body::Body;
 use super::cells::{Cells, Gaps};
 use super::dialect::{Dialect, line_at, plain, reader, trimmed};
-use super::{Input, UNDECODED, names};
+use super::{Input, UNDECODED, labels, names};
 use crate::data::DataError;
 use crate::data::DataErrorKind::{Header, Unreadable};
 use crate::data::table::Values;
-use crate::graph::{ColumnKind, Graph, PlateKind, Role};
+use crate::graph::{ColumnKind, Graph, Role};
 
 /// A position among a sheet's wanted columns.
 pub(super) type Source = usize;
@@ -37,6 +37,10 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
+    pub fn is_optional(&self) -> bool {
+        matches!(self.gaps, Gaps::Allowed)
+    }
+
     pub fn cells(&self, graph: &Graph) -> Cells {
         Cells::new(graph, self.kind, self.gaps)
     }
@@ -44,11 +48,7 @@ impl Wanted {
 
 impl<'a> Sheet<'a> {
     pub fn open(graph: &'static Graph, input: &'a Input, text: &'a str) -> Result<Self, DataError> {
-        let labels = graph.plates.iter().flat_map(|plate| match plate.kind {
-            PlateKind::Fixed { labels, .. } => labels,
-            _ => &[],
-        });
-        let sought = names(graph).chain(labels.copied()).map(|name| input.header_of(name));
+        let sought = names(graph).chain(labels(graph)).map(|name| input.header_of(name));
         let sought: Vec<_> =
             sought.chain(input.renames.iter().map(|own| &*own.1)).map(String::from).collect();
         let Dialect { separator, start } = match input.path() {

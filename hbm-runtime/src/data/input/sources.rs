@@ -87,6 +87,12 @@ pub(super) fn spread_over(
 ) -> Result<Option<Vec<String>>, DataError> {
     let spec = &graph.columns[column];
     let Some(names) = wide_names(graph, spec, sheet) else { return Ok(None) };
+    if let Some(beyond) = beyond(&names).into_iter().find(|name| sheet.has(name)) {
+        let (first, last) = (&names[0], &names[names.len() - 1]);
+        let message =
+            format!("the model reads only `{first}` to `{last}`, so this column would be ignored");
+        return Err(DataError::new(Header, message).in_column(&beyond));
+    }
     let mut earlier = graph.columns[fields(graph)].iter().take(column);
     let Some(rival) =
         earlier.find(|other| wide_names(graph, other, sheet).as_ref() == Some(&names))
@@ -99,6 +105,17 @@ pub(super) fn spread_over(
          after it, as in `{name}_{first}`"
     );
     Err(DataError::new(Header, message).in_column(name))
+}
+
+/// The names just before and after some numbered ones.
+fn beyond(names: &[String]) -> Vec<String> {
+    let step = |name: &String, by: i64| {
+        let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let number = name[stem.len()..].parse::<i64>().ok()?.checked_add(by)?;
+        Some(format!("{stem}{number}"))
+            .filter(|name| stem.ends_with(['_', '.']) && number >= 0 && !names.contains(name))
+    };
+    [step(&names[0], -1), step(&names[names.len() - 1], 1)].into_iter().flatten().collect()
 }
 
 fn wide_names(graph: &Graph, spec: &Column, sheet: &Sheet) -> Option<Vec<String>> {

@@ -62,7 +62,7 @@ pub(crate) fn fit_of(
         Chain { values: Arc::new(values), transitions: vec![transition; length] }
     };
     Fit {
-        is_conditioned: false,
+        ancestry: None,
         is_complete: true,
         chains: (0..chains).map(chain).collect(),
         dataset: Arc::new(dataset),

@@ -1,14 +1,16 @@
-//! Groups' marginal likelihoods in closed form.
+//! Groups' posteriors and marginal likelihoods in closed form.
 //!
 //! At any value of a group's parameters, its marginal is its likelihood times their prior over their
 //! posterior given all else (Chib 1995). Conjugate groups and an exact block have that posterior.
 
+use super::Groups;
+use crate::Rewrites;
+use crate::data::Dataset;
 use crate::density::{Density, Evaluator};
 use crate::gaussian::Survey;
-use crate::predict::Groups;
-use crate::{Fit, Rewrites};
+use crate::random::Batch;
 
-pub(super) struct Integral {
+pub(crate) struct Integral {
     density: Density,
     conjugates: Vec<usize>,
     /// The block's leaves whose groups are integrated out.
@@ -17,9 +19,10 @@ pub(super) struct Integral {
 
 impl Integral {
     /// None unless every group's parameters have a posterior in closed form.
-    pub fn of(fit: &Fit, groups: &Groups) -> Option<Self> {
+    /// `draw` has typical values.
+    pub fn of(dataset: &Dataset, draw: &[f64], groups: &Groups) -> Option<Self> {
         let mut density =
-            Density::new(&fit.dataset, Rewrites { merge_rows: false, ..Rewrites::all(true) });
+            Density::new(dataset, Rewrites { merge_rows: false, ..Rewrites::all(true) });
         let is_free = |slot: usize| groups.of_slots[slot].is_some();
         let conjugates: Vec<_> = (0..density.conjugates.len())
             .filter(|&k| density.conjugates[k].slots.clone().all(is_free))
@@ -31,7 +34,7 @@ impl Integral {
         if !leaves.is_empty() {
             let (mut evaluator, mut survey) =
                 (Evaluator::new(&density), Survey::new(&density.block));
-            evaluator.set_draw(fit.draw(0));
+            evaluator.set_draw(draw);
             survey.visit(&density.block, &mut evaluator.workspace);
             density.block.approximate(&survey);
         }
@@ -40,6 +43,32 @@ impl Integral {
 
     pub fn evaluator(&self) -> Evaluator<'_> {
         Evaluator::new(&self.density)
+    }
+
+    /// Draws each group's parameters from their posterior, given the rest of `draw`.
+    pub fn redraw(
+        &self,
+        draw: &mut [f64],
+        groups: &Groups,
+        evaluator: &mut Evaluator<'_>,
+        batch: &mut Batch,
+    ) {
+        evaluator.set_draw(draw);
+        if !self.leaves.is_empty() {
+            let mut white = evaluator.white_of_draw(&mut batch.stream);
+            self.leaves.iter().for_each(|&leaf| {
+                batch.normals(&mut white[self.density.block.leaf_coordinates(leaf)])
+            });
+            evaluator.set_white(&white);
+        }
+        self.conjugates
+            .iter()
+            .for_each(|&k| self.density.conjugates[k].redraw(&mut evaluator.workspace, batch));
+        for ((value, &drawn), group) in
+            draw.iter_mut().zip(&evaluator.workspace.values).zip(&groups.of_slots)
+        {
+            *value = if group.is_some() { drawn } else { *value };
+        }
     }
 
     /// Turns each group's log likelihood at `draw` into its log marginal.
