@@ -122,9 +122,13 @@ fn labels_that_a_spreadsheet_damaged_are_refused() {
     for (label, phrase) in [("1,23457E+11", "rounded"), ("#REF!", "error"), ("#N/A", "missing")] {
         assert_fault(read(label), Value, at("school", 1), &[phrase]);
     }
-    for (label, meant) in
-        [("=\"007\"", "007"), ("New\u{a0}York", "New York"), ("3,0", "3"), ("#1", "#1")]
-    {
+    for (label, meant) in [
+        ("=\"007\"", "007"),
+        ("New\u{a0}York", "New York"),
+        ("3,0", "3"),
+        ("1e+05", "100000"),
+        ("#1", "#1"),
+    ] {
         assert_eq!(read(label).unwrap().y, [(meant, 1.0)].into());
     }
 }

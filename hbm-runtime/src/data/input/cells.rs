@@ -3,11 +3,14 @@
 use std::mem::discriminant;
 
 use super::UNDECODED;
-use super::numbers::{Numbers, is_missing, looks_numeric};
+use super::numbers::{Numbers, is_missing};
 use crate::data::Label;
 use crate::data::dataset::has_labels;
 use crate::data::table::{Present, Values};
 use crate::graph::{ColumnKind, Graph};
+
+/// A spreadsheet shows only the first digits of a number from here up.
+const ROUNDED_FROM: f64 = 1e11;
 
 /// Whether a column may have missing values.
 #[derive(Clone, Copy)]
@@ -139,13 +142,16 @@ fn is_plain_label(text: &str) -> bool {
 
 /// Labels that a spreadsheet has damaged are refused, since they would pool different groups.
 fn label(text: &str) -> Result<Label, String> {
-    let is_rounded =
-        |(digits, power): (&str, &str)| looks_numeric(digits) && power.parse::<u8>().is_ok();
+    let has_exponent = text.contains("E+") || text.contains("e+");
+    let scientific = has_exponent.then(|| text.replace(',', ".").parse::<f64>().ok()).flatten();
     if text.contains(char::REPLACEMENT_CHARACTER) {
         Err(format!("`{text}` {UNDECODED}"))
     } else if ["#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"].contains(&text) {
         Err(format!("`{text}` is a spreadsheet's error, not a label"))
-    } else if text.split_once("E+").is_some_and(is_rounded) {
+    } else if let Some(number) = scientific.filter(|x| x.fract() == 0.0 && x.abs() < ROUNDED_FROM) {
+        // R writes 100000 as 1e+05.
+        Ok((number as i64).into())
+    } else if scientific.is_some_and(|x| x.abs() >= ROUNDED_FROM) {
         Err(format!(
             "`{text}` looks like an identifier that a spreadsheet has rounded; save the column as text"
         ))
