@@ -229,9 +229,21 @@ impl Term {
         buffers: &mut [Buffers],
         by_row: &mut [Chunk],
     ) -> f64 {
+        match self.operands.len() {
+            ..=FEW => self.write_rows::<FEW>(values, buffers, by_row),
+            _ => self.write_rows::<MANY>(values, buffers, by_row),
+        }
+    }
+
+    fn write_rows<const N: usize>(
+        &self,
+        values: &[f64],
+        buffers: &mut [Buffers],
+        by_row: &mut [Chunk],
+    ) -> f64 {
         let level = buffers[0].level;
         let of_block = |rows| {
-            let operands = &load::<MANY>(&self.operands, &rows, values, buffers);
+            let operands = &load::<N>(&self.operands, &rows, values, buffers);
             let block =
                 Block { operands, weights: &self.weights[chunks_of(&rows)], wanted: ROW_VALUES };
             (self.family.block)(level, &block, &mut by_row[chunks_of(&rows)])

@@ -65,7 +65,12 @@ pub(super) struct NormalScores(Vec<f64>);
 impl NormalScores {
     pub fn new(count: usize) -> Self {
         let probability = |step: usize| (step as f64 / 2.0 + 0.625) / (count as f64 + 0.25);
-        let lower: Vec<f64> = (0..count).map(|step| lower_quantile(probability(step))).collect();
+        let mut below = -(-2.0 * probability(0).ln()).sqrt();
+        let next = |step| {
+            below = lower_quantile(probability(step), below);
+            below
+        };
+        let lower: Vec<f64> = (0..count).map(next).collect();
         let upper = lower.iter().rev().skip(1).map(|score| -score);
         Self(lower.iter().copied().chain(upper).collect())
     }
@@ -83,15 +88,14 @@ impl NormalScores {
     }
 }
 
-/// Φ⁻¹(p) for p ≤ ½. Newton's method on the concave ln Φ climbs to it from below.
-fn lower_quantile(probability: f64) -> f64 {
-    let mut z = -(-2.0 * probability.ln()).sqrt();
+/// Φ⁻¹(p) for p ≤ ½. Newton's method on the concave ln Φ climbs to it from any `z` below.
+fn lower_quantile(probability: f64, mut z: f64) -> f64 {
     loop {
         let cumulative = 0.5 * libm::erfc(-z * FRAC_1_SQRT_2);
         let density = (-0.5 * z * z - LN_SQRT_2PI).exp();
         let step = (probability / cumulative).ln() * cumulative / density;
         z += step;
-        if step < 1e-8 {
+        if step < 1e-6 {
             return z;
         }
     }
