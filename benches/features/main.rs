@@ -6,6 +6,7 @@ mod files;
 #[path = "../../examples/suite/models.rs"]
 #[allow(dead_code, unused_macros, unused_imports)]
 mod models;
+mod pictures;
 mod prediction;
 
 use std::time::Instant;
@@ -60,9 +61,10 @@ fn main() -> Result<(), Failure> {
         ["groups"] => prediction::groups(homes(919, 85))?,
         ["groups", file] => prediction::groups(radon::Data::read_csv(file)?)?,
         ["read", rows, groups] => files::read(rows.parse()?, groups.parse()?)?,
+        ["report", rows, groups] => pictures::report(rows.parse()?, groups.parse()?)?,
         ["write", groups] => files::write(groups.parse()?)?,
         _ => println!(
-            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS"
+            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS"
         ),
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod check;
 mod differentiate;
+mod document;
 mod emit;
 mod errors;
 mod lower;
@@ -27,16 +28,17 @@ pub fn compile(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 fn expand(runtime: &TokenStream, source: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let model = checked(source.clone(), &mut errors);
+    let (program, model) = checked(source.clone(), &mut errors);
     if !errors.is_empty() {
         return emit::stubs(&model, errors);
     }
-    emit::items(runtime, &lower::model(model), &source::text(source))
+    let documentation = document::model(&program, &model);
+    emit::items(runtime, &lower::model(model), &source::text(source), &documentation)
 }
 
-fn checked(source: TokenStream, errors: &mut Errors) -> model::Model {
+fn checked(source: TokenStream, errors: &mut Errors) -> (parse::ast::Program, model::Model) {
     let program = parse::program(source, errors);
     let model = resolve::model(&program, errors);
     check::model(&model, errors);
-    model
+    (program, model)
 }

@@ -52,7 +52,7 @@ pub enum Error {
     /// The fit was cancelled or ran out of time before it had any draws.
     #[error("the fit was stopped in warm-up, before every chain had made a draw")]
     Stopped,
-    /// A draw, a member or a product of kernels does not have the size that it is used at.
+    /// A name, a draw, a member or a product of kernels does not fit what it is used with.
     #[error("{0}")]
     Mismatch(String),
     /// A distribution cannot be drawn from, as it is improper or an argument is invalid.
@@ -63,6 +63,18 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+}
+
+impl Error {
+    /// For a name that is none of the `known` ones of its kind.
+    pub(crate) fn unknown<'a>(
+        kind: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let known: Vec<_> = known.map(|own| format!("`{own}`")).collect();
+        Self::Mismatch(format!("`{name}` is not a {kind}; the model has {}", known.join(", ")))
+    }
 }
 
 /// The message, since this is what `unwrap` and a `main` that returns an error print.

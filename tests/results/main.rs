@@ -3,6 +3,7 @@
 mod exports;
 #[cfg(feature = "nuts-rs")]
 mod nuts_rs;
+mod plots;
 mod saving;
 mod stopping;
 

@@ -7,8 +7,7 @@ use super::kernel_code::KernelCode;
 use super::node::indices;
 use super::record::{Field, packed_struct};
 use super::{Emitter, Items, field, number, numbers, optional};
-use crate::model::catalogue::Measure;
-use crate::model::{Datum, Group, Index, Kernel, Reach, Role, Side};
+use crate::model::{Datum, Group, Index, Kernel, Reach, Side};
 
 impl Emitter<'_> {
     pub(super) fn kernels(&self) -> Items {
@@ -16,14 +15,15 @@ impl Emitter<'_> {
         let stages =
             self.kernels.order().into_iter().map(|position| self.kernel_name(&all[position]));
         // Without it, `simulate` does not compile.
-        let proper =
-            (!self.has_improper_prior()).then(|| quote!(impl __typed::ProperPrior for Draw {}));
+        let proper = (!self.model.has_improper_prior())
+            .then(|| quote!(impl __typed::ProperPrior for Draw {}));
         let (responses, of_responses) = self.responses_type();
         let hidden = quote! {
             impl __typed::Generative for Draw {
                 type Data = Data;
                 type NewData = NewData;
                 const SOURCE: &'static str = __SOURCE;
+                const DOCUMENTATION: __typed::Documentation = __DOCUMENTATION;
                 const STAGES: &'static [__typed::Stage] = &[#(__typed::Stage::of::<#stages>()),*];
 
                 fn data(table: __typed::Table) -> Data {
@@ -56,13 +56,6 @@ impl Emitter<'_> {
         };
         let structs = all.iter().flat_map(|kernel| [self.record(kernel), self.kernel(kernel)]);
         structs.chain([responses, Items { hidden, ..Items::default() }]).collect()
-    }
-
-    fn has_improper_prior(&self) -> bool {
-        self.model.variables.iter().any(|variable| match &variable.role {
-            Role::Latent(law) => law.measure() == Some(Measure::Improper),
-            role => matches!(role, Role::Factor(_)),
-        })
     }
 
     fn kernel_name(&self, kernel: &Kernel) -> Ident {

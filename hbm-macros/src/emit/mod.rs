@@ -24,6 +24,7 @@ pub use stubs::stubs;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use crate::document::{Documentation, for_rustdoc};
 use crate::lower::Lowered;
 use crate::model::catalogue::Measure;
 use crate::model::{ColumnId, ColumnKind, Kernels, Model, Node, PlateId};
@@ -43,11 +44,16 @@ struct Items {
     hidden: TokenStream,
 }
 
-pub fn items(runtime: &TokenStream, lowered: &Lowered, source: &str) -> TokenStream {
+pub fn items(
+    runtime: &TokenStream,
+    lowered: &Lowered,
+    source: &str,
+    documentation: &Documentation,
+) -> TokenStream {
     let model = &lowered.model;
     let emitter = Emitter { runtime, model, lowered, kernels: Kernels::of(model) };
     let Items { public, hidden } = [
-        emitter.model_type(),
+        emitter.model_type(documentation),
         emitter.data(),
         emitter.new_data(),
         emitter.draw(),
@@ -160,7 +166,8 @@ fn field(docs: &[String], default: &str, name: &Ident, kind: &TokenStream) -> To
 }
 
 fn documentation(docs: &[String], default: &str) -> TokenStream {
-    if docs.is_empty() { quote!(#[doc = #default]) } else { quote!(#(#[doc = #docs])*) }
+    let text = if docs.is_empty() { default.to_owned() } else { for_rustdoc(docs) };
+    quote!(#[doc = #text])
 }
 
 fn number(value: usize) -> Literal {

@@ -210,6 +210,13 @@ pub fn same_path(a: &syn::Path, b: &syn::Path) -> bool {
 }
 
 impl Model {
+    pub fn has_improper_prior(&self) -> bool {
+        self.variables.iter().any(|variable| match &variable.role {
+            Role::Latent(law) => law.measure() == Some(catalogue::Measure::Improper),
+            role => matches!(role, Role::Factor(_)),
+        })
+    }
+
     /// Whether a variable is an observation that may have missing rows.
     pub fn is_optional(&self, variable: VariableId) -> bool {
         matches!(self.variables[variable].role, Role::Observed(column, _) if self.columns[column].optional)

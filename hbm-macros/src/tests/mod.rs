@@ -1,6 +1,7 @@
 //! Snapshots of expansions, and input that must not break the compiler.
 //! `INSTA_UPDATE=always` rewrites the snapshots.
 
+mod documentation;
 mod generate;
 mod properties;
 
@@ -43,7 +44,10 @@ fn expand(source: &str) -> Option<syn::File> {
 }
 
 fn pretty(source: &str) -> String {
-    prettyplease::unparse(&expand(source).unwrap())
+    // The documentation has snapshots of its own.
+    let is_prose = |line: &&str| line.contains(r"\n");
+    let code = prettyplease::unparse(&expand(source).unwrap());
+    code.lines().filter(|line| !is_prose(line)).collect::<Vec<_>>().join("\n")
 }
 
 #[test]

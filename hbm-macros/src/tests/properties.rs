@@ -137,7 +137,7 @@ proptest! {
         inputs in prop::collection::vec(-2.0..2.0, 64),
     ) {
         let mut errors = Errors::default();
-        let model = crate::checked(source.parse().unwrap(), &mut errors);
+        let (_, model) = crate::checked(source.parse().unwrap(), &mut errors);
         prop_assert!(errors.is_empty(), "{source}\n{:?}", errors.into_vec());
         for program in &crate::lower::model(model).programs {
             let slopes = slopes(program, &run(program, &inputs));

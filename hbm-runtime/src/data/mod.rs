@@ -28,7 +28,7 @@ pub use error::{DataError, DataErrorKind};
 pub use input::{Input, Need, read};
 pub(crate) use input::{field_from_json, field_to_json};
 pub use label::Label;
-pub(crate) use reported::Element;
+pub(crate) use reported::{Element, Reported};
 pub(crate) use restrict::Kept;
 pub(crate) use spell::spell;
 pub use table::{Field, Table, TableColumn};

@@ -1,6 +1,9 @@
 //! A draw's values under the names and rows of the user's own statements.
 
+use std::ops::Range;
+
 use super::Dataset;
+use crate::Error;
 use crate::graph::{Shape, VariableId};
 
 /// The variables that one statement was split into, put together again.
@@ -11,6 +14,7 @@ pub(crate) struct Reported {
     pub elements: Vec<Element>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Element {
     /// Its row of the statement's shape.
     pub row: usize,
@@ -18,7 +22,26 @@ pub(crate) struct Element {
     pub slot: usize,
 }
 
+impl Reported {
+    pub fn find<'a>(all: &'a [Self], name: &str) -> Result<&'a Self, Error> {
+        let found = all.iter().find(|own| own.name == name);
+        found.ok_or_else(|| {
+            Error::unknown("variable with draws", name, all.iter().map(|own| own.name))
+        })
+    }
+
+    /// The least stretch of a draw that holds it.
+    pub fn slots(&self) -> Range<usize> {
+        let slots = || self.elements.iter().map(|own| own.slot);
+        slots().min().unwrap_or(0)..slots().max().map_or(0, |last| last + 1)
+    }
+}
+
 impl Dataset {
+    pub(crate) fn name_of(&self, element: &Element) -> String {
+        self.element_name(element.variable, element.slot - self.slots(element.variable).start)
+    }
+
     /// Each name that has values in a draw, in the model's order.
     pub(crate) fn reported(&self) -> Vec<Reported> {
         let mut reported: Vec<Reported> = Vec::new();

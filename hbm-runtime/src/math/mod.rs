@@ -33,3 +33,9 @@ pub(crate) use sums::{log_mean_exp, sum_exp};
 
 /// ln √(2π), the normalising constant of a standard Normal.
 pub const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;
+
+/// At most `most` positions below `count`, evenly spaced from the first to the last.
+pub(crate) fn evenly_spaced(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> {
+    let taken = count.min(most);
+    (0..taken).map(move |k| k * (count - 1) / (taken - 1).max(1))
+}

@@ -13,6 +13,7 @@ mod matching;
 mod particles;
 mod prediction;
 mod recipe;
+mod replicates;
 mod series;
 mod summary;
 
@@ -22,4 +23,5 @@ pub(crate) use integral::Integral;
 pub(crate) use matching::{Matching, plates_read_whole};
 pub(crate) use particles::{Groups, Particles};
 pub use prediction::{Predicted, Prediction};
+pub(crate) use replicates::Replicates;
 pub use summary::{Band, PredictedRow, PredictionSummary};

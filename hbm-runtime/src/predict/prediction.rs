@@ -62,9 +62,16 @@ impl Blueprint {
 
     /// Every cell of each draw.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Result<Vec<f64>, Error>> {
+        self.cells_of(0..self.count)
+    }
+
+    pub fn cells_of(
+        &self,
+        draws: impl ExactSizeIterator<Item = usize>,
+    ) -> impl ExactSizeIterator<Item = Result<Vec<f64>, Error>> {
         let ancestral = self.recipe.plan(0..self.recipe.width + self.recipe.rows);
         let mut canvas = Canvas::new(self.recipe.len());
-        (0..self.count).map(move |draw| {
+        draws.map(move |draw| {
             let (fitted, key) = self.start(draw);
             ancestral.run(fitted, key, &mut canvas).map(|()| canvas.cells.clone())
         })

@@ -66,6 +66,11 @@ impl Health {
         }
     }
 
+    /// As in "4 chains of 1000 draws".
+    pub(crate) fn run(&self) -> String {
+        format!("{} of {}", counted(self.chains, "chain"), counted(self.length, "draw"))
+    }
+
     /// Whether there is anything that a reader must not miss.
     pub(super) fn warns(&self) -> bool {
         !self.is_healthy() || self.caveat.is_some()
@@ -135,7 +140,7 @@ impl Checks<'_> {
     fn rows_beyond(&self, fails: impl Fn(&Row, &Limits) -> bool) -> Vec<&Row> {
         let mut beyond = Vec::new();
         for variable in self.variables {
-            let limits = Limits::new(self.fit.chains.len(), variable.rows.len());
+            let limits = Limits::new(self.fit.chains.len(), variable.elements);
             beyond
                 .extend(self.rows[variable.rows.clone()].iter().filter(|row| fails(row, &limits)));
         }
@@ -145,7 +150,7 @@ impl Checks<'_> {
 
 impl fmt::Display for Health {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let run = format!("{} of {}", counted(self.chains, "chain"), counted(self.length, "draw"));
+        let run = self.run();
         if self.is_healthy() {
             write!(f, "Healthy: {run} passed every check.")?;
         } else {

@@ -5,6 +5,7 @@ mod export;
 mod health;
 mod limits;
 mod problem;
+mod screen;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -15,8 +16,10 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use digits::Precision;
 pub use health::Health;
 pub use problem::Problem;
+pub(crate) use problem::counted;
 use rustc_hash::FxHashMap;
-pub(crate) use table::write_table;
+pub(crate) use screen::Screen;
+pub(crate) use table::{HEADINGS, Line, printable, write_table};
 
 use crate::Fit;
 use crate::data::{Dataset, Element};
@@ -58,25 +61,38 @@ struct Variable {
     name: &'static str,
     shape: Shape,
     rows: Range<usize>,
+    /// How many elements it has, of which a report's summary may have rows for only some.
+    elements: usize,
 }
 
 impl Fit {
     /// The estimates and diagnostics of every variable, by label.
     pub fn summary(&self) -> Summary {
+        self.summary_of(&|elements| elements.iter().collect())
+    }
+
+    /// The same, with only some rows of a large variable.
+    pub(crate) fn screened_summary(&self, screen: &Screen) -> Summary {
+        self.summary_of(&|elements| screen.choose(elements))
+    }
+
+    fn summary_of(&self, choose: &dyn Fn(&[Element]) -> Vec<&Element>) -> Summary {
         let (dataset, reported) = (&*self.dataset, self.dataset.reported());
         let diagnostics = Diagnostics::new(self.chains.len(), self.chain_length());
-        let elements: Vec<&Element> = reported.iter().flat_map(|named| &named.elements).collect();
+        let chosen: Vec<_> = reported.iter().map(|named| choose(&named.elements)).collect();
+        let elements = chosen.concat();
         let blocks: Vec<_> = elements.chunks(GATHERED).collect();
         let blocks =
             self.settings.map(0..blocks.len(), |block| self.rows(&diagnostics, blocks[block]));
         let rows: Vec<Row> = blocks.into_iter().flatten().collect();
         let mut variables: Vec<Variable> = Vec::new();
-        for named in &reported {
+        for (named, chosen) in reported.iter().zip(&chosen) {
             let start = variables.last().map_or(0, |last| last.rows.end);
             variables.push(Variable {
                 name: named.name,
                 shape: named.shape,
-                rows: start..start + named.elements.len(),
+                rows: start..start + chosen.len(),
+                elements: named.elements.len(),
             });
         }
         let health = Health::of(self, &rows, &variables);
@@ -96,7 +112,7 @@ impl Fit {
         self.summary().health
     }
 
-    fn chain_length(&self) -> usize {
+    pub(crate) fn chain_length(&self) -> usize {
         self.chains[0].transitions.len()
     }
 
@@ -161,6 +177,21 @@ impl Summary {
         self.missing.iter().find(|(name, ..)| *name == field).map_or(0, |&(_, missing, _)| missing)
     }
 
+    /// Each variable's name and rows, and how many elements it has.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = (&'static str, &[Row], usize)> {
+        self.variables.iter().map(|own| (own.name, &self.rows[own.rows.clone()], own.elements))
+    }
+
+    /// A sentence for each field that has missing values.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = String> {
+        self.missing.iter().map(|&(name, missing, of)| {
+            format!(
+                "{missing} of the {of} values of {name} {} missing.",
+                if missing == 1 { "is" } else { "are" }
+            )
+        })
+    }
+
     /// Every row, with the variables in the model's order.
     pub fn rows(&self) -> &[Row] {
         &self.rows
@@ -188,7 +219,7 @@ impl Row {
     }
 
     /// The smaller of the bulk and tail ESS.
-    fn ess(&self) -> f64 {
+    pub(crate) fn ess(&self) -> f64 {
         self.ess_bulk.min(self.ess_tail)
     }
 }

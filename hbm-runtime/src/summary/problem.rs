@@ -114,7 +114,7 @@ fn with_others(name: &str, count: usize) -> String {
 }
 
 /// As in `1 draw` and `2 draws`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::digits::Precision;
 use super::{Row, Summary};
 
-pub(super) const HEADINGS: [&str; 9] =
+pub(crate) const HEADINGS: [&str; 9] =
     ["mean", "sd", "mcse", "5%", "50%", "95%", "r_hat", "ess_bulk", "ess_tail"];
 /// A variable with more rows than this is abridged.
 const MOST_ROWS: usize = 1000;
@@ -16,11 +16,11 @@ const ABRIDGED_ROWS: usize = 10;
 const CENTRAL_WIDTH: f64 = 3.29;
 
 /// One row as text.
-pub(super) struct Line<const N: usize> {
+pub(crate) struct Line<const N: usize> {
     name: String,
     pub cells: [String; N],
     /// What follows the last cell.
-    remark: &'static str,
+    pub remark: &'static str,
 }
 
 impl Line<{ HEADINGS.len() }> {
@@ -57,10 +57,16 @@ impl Line<{ HEADINGS.len() }> {
 
 impl<const N: usize> Line<N> {
     fn new(name: &str, cells: [String; N], remark: &'static str) -> Self {
-        let printable =
-            |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
-        Self { name: name.chars().map(printable).collect(), cells, remark }
+        Self { name: printable(name), cells, remark }
     }
+}
+
+/// Text on one line, with what a terminal or XML would not take spelt out.
+pub(crate) fn printable(text: &str) -> String {
+    let is_odd = |own: char| own.is_control() || matches!(own, '\u{fffe}' | '\u{ffff}');
+    text.chars()
+        .map(|own| if is_odd(own) { own.escape_debug().to_string() } else { own.into() })
+        .collect()
 }
 
 /// Writes named rows of figures. A long table is abridged, unless it is printed with `{:#}`.
@@ -153,10 +159,8 @@ impl fmt::Display for Summary {
                 write!(f, "or call `variable(\"{name}\")`")?;
             }
         }
-        for (k, (name, missing, of)) in self.missing.iter().enumerate() {
-            let (gap, verb) =
-                (if k == 0 { "\n" } else { "" }, if *missing == 1 { "is" } else { "are" });
-            write!(f, "{gap}\n{missing} of the {of} values of {name} {verb} missing.")?;
+        for (k, sentence) in self.gaps().enumerate() {
+            write!(f, "{}\n{sentence}", if k == 0 { "\n" } else { "" })?;
         }
         if self.health.warns() {
             write!(f, "\n\n{}", self.health)?;

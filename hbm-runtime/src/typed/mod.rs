@@ -30,6 +30,7 @@ pub use ties::Ties;
 pub use values::{Nested, Values};
 pub use wiring::{Datum, ModelKernel, Reach, Wiring};
 
+pub use crate::Documentation;
 use crate::Error;
 pub use crate::data::{Dataset, Field, Need, Table, TableColumn, read};
 use crate::graph::PlateId;

@@ -3,7 +3,7 @@
 use super::{ModelKernel, Packed, Parameters, ResponseReader, Simulated, Wiring};
 use crate::data::{Dataset, Table};
 use crate::graph::{ColumnId, Graph};
-use crate::{BoundModel, Error, Stream, stream};
+use crate::{BoundModel, Documentation, Error, Stream, stream};
 
 /// The `Draw` of a model with no `Flat`, `HalfFlat`, `Power` or `factor`, which can be simulated.
 pub trait ProperPrior: Generative {}
@@ -20,6 +20,9 @@ pub trait Generative: Parameters {
     /// The model's tokens, without comments.
     #[doc(hidden)]
     const SOURCE: &'static str;
+
+    #[doc(hidden)]
+    const DOCUMENTATION: Documentation;
 
     #[doc(hidden)]
     const RESPONSES: &'static [ColumnId];
