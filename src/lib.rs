@@ -31,3 +31,7 @@ mod checking {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/files.md")]
 mod files {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/reports.md")]
+mod reports {}

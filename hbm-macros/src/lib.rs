@@ -32,8 +32,9 @@ fn expand(runtime: &TokenStream, source: TokenStream) -> TokenStream {
     if !errors.is_empty() {
         return emit::stubs(&model, errors);
     }
-    let documentation = document::model(&program, &model);
-    emit::items(runtime, &lower::model(model), &source::text(source), &documentation)
+    let lowered = lower::model(model);
+    let documentation = document::model(&program, &lowered.model);
+    emit::items(runtime, &lowered, &source::text(source), &documentation)
 }
 
 fn checked(source: TokenStream, errors: &mut Errors) -> (parse::ast::Program, model::Model) {

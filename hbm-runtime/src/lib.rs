@@ -3,7 +3,7 @@
 //! Write a model with [`hierarchical!`], bind it to data with the generated `Model::new`, and call
 //! [`fit`](BoundModel::fit). The [guard](BoundModel::guard) first decides whether a posterior
 //! exists. A [`Posterior`] gives typed draws and predictions, and through [`Fit`] a [`Summary`], a
-//! [`Health`] verdict and the [`LogEvidence`]. Implement [`Distribution`] for kernels of your own.
+//! [`Health`] verdict, the [`LogEvidence`] and each [`Plot`]. Implement [`Distribution`] for kernels of your own.
 
 mod calibration;
 #[doc(hidden)]

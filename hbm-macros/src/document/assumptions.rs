@@ -72,12 +72,15 @@ pub fn propriety(model: &Model) -> Phrase {
     let (improper, own) = (with(Some(Measure::Improper)), with(None));
     let has_factor = model.variables.iter().any(|own| matches!(own.role, Role::Factor(_)));
     let causes = [
-        (!improper.is_empty()).then(|| phrase("it does not integrate over {}", [listed(improper)])),
-        has_factor.then(|| phrase("a {} is not normalised", [code("factor")])),
+        (!improper.is_empty()).then(|| phrase("the distribution of {}", [listed(improper)])),
+        has_factor.then(|| phrase("a {}", [code("factor")])),
     ];
-    match (listed(causes.into_iter().flatten()), own.is_empty()) {
+    match (
+        Vec::from_iter(causes.into_iter().flatten()).join(&text(", and of ")[..]),
+        own.is_empty(),
+    ) {
         (causes, _) if !causes.is_empty() => phrase(
-            "The prior is improper: {}. Whether a posterior exists depends on the data, and the guard \
+            "The prior counts as improper, because of {}. Whether a posterior exists depends on the data, and the guard \
              decides that before any fit. The model has no prior predictions and no Bayes factors.",
             [causes],
         ),

@@ -40,9 +40,9 @@ pub fn of(outline: &Outline) -> Vec<Block> {
         signatures(outline).into_iter().chain(tables::declared_plates(outline)).collect();
     let mut page = vec![
         Block::Heading("Model"),
+        Block::Diagram(KEY),
         Block::Equations(outline.lines.iter().filter_map(equation).collect()),
         Block::Paragraph(notes.join(&text(" ")[..])),
-        Block::Diagram(KEY),
         Block::Heading("Joint density"),
         Block::Product(joint, factors),
         Block::Paragraph(assumptions::propriety(model)),

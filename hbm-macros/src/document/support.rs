@@ -49,6 +49,7 @@ fn end(dag: &Dag, law: &Law, written: &ast::Law, side: usize) -> Option<Formula>
 fn counts(low: Formula, high: Formula) -> Formula {
     let dots = vec![sign("…")];
     let members = match () {
+        _ if high == number(f64::INFINITY) && low == number(0.0) => vec![low, number(1.0), dots],
         _ if high == number(f64::INFINITY) => vec![low, dots],
         _ if low == number(0.0) && high == number(1.0) => vec![low, high],
         _ => vec![low, dots, high],

@@ -116,6 +116,9 @@ fn values(model: &Model, column: &Column, factor_of: Option<PlateId>) -> Phrase 
             phrase("number of {}, from {}", [code(&plate.name), text(&plate.first().to_string())])
         }
         (_, Some(law)) if law.measure().is_none() => phrase("of {}", [code(&law.base().name())]),
+        (_, Some(law)) if law.is_discrete() && law.ends(&model.dag) == [Some(0.0), Some(1.0)] => {
+            text("0 or 1")
+        }
         _ if column.kind == ColumnKind::Count || law.is_some_and(Law::is_discrete) => text("count"),
         _ => text("real number"),
     }

@@ -26,7 +26,7 @@ fn documented(source: &str) -> Documentation {
     let mut errors = Errors::default();
     let (program, model) = crate::checked(source.parse().unwrap(), &mut errors);
     assert!(errors.is_empty(), "{source}");
-    document::model(&program, &model)
+    document::model(&program, &crate::lower::model(model).model)
 }
 
 #[test]

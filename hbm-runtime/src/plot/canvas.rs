@@ -180,7 +180,7 @@ impl Canvas {
 
     /// Grid lines from `top` to `bottom`, and their values below.
     pub fn x_axis(&mut self, scale: &Scale, [top, bottom]: [f64; 2]) {
-        let ticks = scale.ticks(|label| text_width(label) + 16.0);
+        let ticks = scale.ticks(|label| 0.9 * text_width(label) + 9.0);
         self.lines(GRID, ticks.iter().map(|&(x, _)| [[x, top], [x, bottom]]));
         self.lines(GRID.faded(0.5), [scale.pixels.map(|x| [x, bottom])]);
         let [left, right] = scale.pixels;

@@ -53,7 +53,7 @@ impl Fit {
             canvas.y_axis(y, x.pixels);
             for (chain, draws) in quantity.draws.chunks(length).enumerate() {
                 let points = envelope(draws).map(|at| [x.at(at as f64 + 1.0), y.at(draws[at])]);
-                canvas.lines(Pen::new(chain_colour(chain), 0.6).faded(0.6), [points]);
+                canvas.lines(Pen::new(chain_colour(chain), 0.8).faded(0.7), [points]);
             }
             let mut marks: Vec<_> = divergent
                 .iter()
@@ -62,7 +62,7 @@ impl Fit {
             marks.sort_unstable();
             marks.dedup();
             canvas.lines(
-                Pen::new(RED, 1.0),
+                Pen::new(RED, 1.5),
                 marks.iter().map(|&at| [[at as f64, bottom], [at as f64, bottom - 6.0]]),
             );
             ranks(&mut canvas, &quantity.draws, length, y.pixels);

@@ -56,7 +56,7 @@ impl Scale {
     /// Round values with their pixels, as close as the `room` that each needs allows.
     pub fn ticks(&self, room: impl Fn(&str) -> f64) -> Vec<(f64, String)> {
         let ([low, high], length) = (self.ends, (self.pixels[1] - self.pixels[0]).abs());
-        let most = (length / 70.0).max(5.0);
+        let most = (length / 80.0).max(5.5);
         let power = 10f64.powf(((high - low) / most).log10().floor());
         let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0].map(|digit| digit * power);
         let ticks = |step: f64| {

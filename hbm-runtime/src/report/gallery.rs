@@ -13,11 +13,14 @@ const DENSITIES: usize = 24;
 const TRACES: usize = 6;
 const PAIRS: usize = 5;
 
-fn section(heading: &str, plots: impl IntoIterator<Item = Plot>) -> String {
-    match plots.into_iter().map(|plot| plot.to_string()).collect::<String>() {
-        plots if plots.is_empty() => plots,
-        plots => format!("<h2>{heading}</h2>\n<div class=\"plots\">\n{plots}</div>\n"),
-    }
+/// Plots side by side, where there is room.
+fn row(plots: impl IntoIterator<Item = Plot>) -> String {
+    let plots: String = plots.into_iter().map(|plot| plot.to_string()).collect();
+    if plots.is_empty() { plots } else { format!("<div class=\"plots\">\n{plots}</div>\n") }
+}
+
+fn section(heading: &str, rows: String) -> String {
+    if rows.is_empty() { rows } else { format!("<h2>{heading}</h2>\n{rows}") }
 }
 
 impl Fit {
@@ -37,17 +40,17 @@ impl Fit {
             reported.iter().partition(|own| graph.is_global(statement(own)));
         let shared: Vec<&Element> = shared.iter().flat_map(|own| self.distinct(own)).collect();
         let checks = match replicates {
-            Ok(all) => section("Predictive checks", all.iter().map(Replicates::plot)),
+            Ok(all) => section("Predictive checks", row(all.iter().map(Replicates::plot))),
             Err(error) => format!(
                 "<h2>Predictive checks</h2>\n<p>There are none: {}</p>\n",
                 escaped(&error.to_string())
             ),
         };
         [
-            section("Shared parameters", self.shared_densities(&shared)),
+            section("Shared parameters", row(self.shared_densities(&shared))),
             section("Groups", self.group_plots(&grouped, screen)),
             checks,
-            section("Sampling", self.sampling_plots(summary, &shared, &grouped)),
+            section("Sampling", row(self.sampling_plots(summary, &shared, &grouped))),
         ]
         .concat()
     }
@@ -65,12 +68,20 @@ impl Fit {
         (!shared.is_empty()).then(|| Quantity::densities(&self.gathered(shared, DENSITIES), &note))
     }
 
-    fn group_plots(&self, grouped: &[&Reported], screen: &Screen) -> Vec<Plot> {
+    fn group_plots(&self, grouped: &[&Reported], screen: &Screen) -> String {
         let mut unpooled = Unpooled::new(self, screen);
-        let plots = grouped.iter().take(FORESTS).flat_map(|own| {
-            [Some(self.forest(own, screen)), self.shrinkage(own, screen, &mut unpooled)]
-        });
-        plots.flatten().collect()
+        let plots = |own: &&Reported| {
+            row([self.forest(own, screen)].into_iter().chain(self.shrinkage(
+                own,
+                screen,
+                &mut unpooled,
+            )))
+        };
+        let rest: Vec<_> =
+            grouped.iter().skip(FORESTS).map(|own| format!("<code>{}</code>", own.name)).collect();
+        let note = (!rest.is_empty())
+            .then(|| format!("<p class=\"aside\">Not plotted: {}.</p>\n", rest.join(", ")));
+        grouped.iter().take(FORESTS).map(plots).chain(note).collect()
     }
 
     /// Of the shared parameters that mix worst, and of the group that does.

@@ -110,7 +110,11 @@ impl Layers {
 /// Each node is just above its highest child, or if it has none, just below its lowest parent.
 fn rows(diagram: &Diagram, children: &[Vec<usize>]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..children.len()).collect();
-    order.sort_by_key(|&node| !matches!(diagram.nodes[node].kind, Kind::Known(_)));
+    order.sort_by_key(|&node| match diagram.nodes[node].kind {
+        Kind::Known(_) => 0,
+        Kind::Factor => 1,
+        _ => 2,
+    });
     let mut rows = vec![0; children.len()];
     for &node in &order {
         children[node].iter().for_each(|&child| rows[child] = rows[child].max(rows[node] + 1));

@@ -12,7 +12,7 @@ use super::outline::Outline;
 use crate::model::{Column, ColumnKind, Joint, Model, PlateId, Role};
 
 pub struct Diagram {
-    /// Each is after those that point to it, unless they are known.
+    /// Each is after those that point to it, unless they are known values or factors.
     nodes: Vec<Node>,
     /// From parent to child.
     edges: Vec<[usize; 2]>,
@@ -89,6 +89,10 @@ impl Diagram {
                 let child = diagram.add(outline, kind, &variable.shape[..depth]);
                 for source in std::mem::replace(&mut sources, [Source::Node(child)].into()) {
                     match source {
+                        // A factor is part of the prior of what it reads.
+                        Source::Node(read) if matches!(variable.role, Role::Factor(_)) => {
+                            diagram.edges.push([child, read])
+                        }
                         Source::Node(parent) => diagram.edges.push([parent, child]),
                         Source::Column(column) => readers.entry(column).or_default().push(child),
                     }

@@ -1,5 +1,8 @@
 //! Gives each item its position, in pixels.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use super::layers::{Layers, What};
 
 /// Half of a row's height.
@@ -11,7 +14,7 @@ const CAPTION: f64 = 22.0;
 const SPACING: f64 = 16.0;
 /// Between rows. It grows with the width that an arrow must cover.
 const GAPS: [f64; 2] = [28.0, 72.0];
-const SWEEPS: usize = 16;
+const SWEEPS: usize = 10;
 
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
@@ -88,21 +91,12 @@ impl Layers {
                 )
             })
             .collect();
-        let mut lefts =
-            separated(&Vec::from_iter(boxes.iter().map(|(_, width)| -width / 2.0)), &boxes);
-        for _ in 0..SWEEPS {
-            let mut pulls = vec![(0.0, 0.0); children.len()];
-            for &[(a, from), (b, to)] in &links {
-                let distance = lefts[b] + to - lefts[a] - from;
-                pulls[a] = (pulls[a].0 + distance, pulls[a].1 + 2.0);
-                pulls[b] = (pulls[b].0 - distance, pulls[b].1 + 2.0);
-            }
-            let moved = lefts
-                .iter()
-                .zip(pulls)
-                .map(|(left, (sum, weight))| left + sum / f64::max(weight, 1.0));
-            lefts = separated(&Vec::from_iter(moved), &boxes);
+        let mut joined = vec![Vec::new(); children.len()];
+        for [(a, from), (b, to)] in links {
+            joined[a].push((b, to - from));
+            joined[b].push((a, from - to));
         }
+        let lefts = settled(&joined, &boxes);
         let start = lefts.iter().copied().fold(f64::INFINITY, f64::min) - PADDING;
         children
             .iter()
@@ -144,9 +138,47 @@ impl Layers {
     }
 }
 
+/// The rows that something is in, and its width.
+type Footprint = (Range<usize>, f64);
+
+/// Where boxes come to rest, if each wants to be at an offset from each that it is joined to.
+fn settled(joined: &[Vec<(usize, f64)>], boxes: &[Footprint]) -> Vec<f64> {
+    let wanted = |at: usize, lefts: &[f64]| match joined[at].len() {
+        0 => lefts[at],
+        count => {
+            joined[at].iter().map(|&(other, offset)| lefts[other] + offset).sum::<f64>()
+                / count as f64
+        }
+    };
+    // Boxes first move together, as they may have to push each other.
+    let mut lefts = separated(&Vec::from_iter(boxes.iter().map(|(_, width)| -width / 2.0)), boxes);
+    for _ in 0..SWEEPS {
+        lefts = separated(
+            &Vec::from_iter((0..lefts.len()).map(|at| lefts[at].midpoint(wanted(at, &lefts)))),
+            boxes,
+        );
+    }
+    // Then each moves within the room that its neighbours leave.
+    let (mut last_in_row, mut neighbours) = (HashMap::new(), vec![Vec::new(); boxes.len()]);
+    for (at, (rows, _)) in boxes.iter().enumerate() {
+        for before in rows.clone().filter_map(|row| last_in_row.insert(row, at)) {
+            neighbours[at].push(before);
+            neighbours[before].push(at);
+        }
+    }
+    for at in (0..SWEEPS).flat_map(|_| 0..boxes.len()) {
+        lefts[at] =
+            neighbours[at].iter().fold(wanted(at, &lefts), |left, &other| match other < at {
+                true => left.max(lefts[other] + boxes[other].1),
+                false => left.min(lefts[other] - boxes[at].1),
+            });
+    }
+    lefts
+}
+
 /// Positions near `wanted` that keep the boxes in order, and apart in each of their rows: midway
 /// between pushing them all to the right and pushing them all to the left.
-pub fn separated(wanted: &[f64], boxes: &[(std::ops::Range<usize>, f64)]) -> Vec<f64> {
+pub fn separated(wanted: &[f64], boxes: &[Footprint]) -> Vec<f64> {
     let rows = boxes.iter().map(|(rows, _)| rows.end).max().unwrap_or(0);
     let mut positions = vec![0.0; wanted.len()];
     let (mut floors, mut ceilings) = (vec![f64::NEG_INFINITY; rows], vec![f64::INFINITY; rows]);

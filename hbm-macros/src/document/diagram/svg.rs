@@ -7,7 +7,7 @@ use crate::document::math::{Atom, Stem, Symbol, plain};
 use crate::document::write::html::escaped;
 
 /// Ample widths of a character: in a name, in its scripts, in a box and in a caption.
-const STEM: f64 = 9.5;
+const STEM: f64 = 7.8;
 const SCRIPT: f64 = 6.5;
 const CODE: f64 = 7.3;
 const CAPTION: f64 = 6.8;
@@ -19,6 +19,8 @@ const HEAD: f64 = 7.0;
 /// In radians: the farthest from the vertical that an arrow meets a node, and the least between two.
 const WIDEST: f64 = 1.05;
 const APART: f64 = 0.36;
+/// The farthest that one leaves a node, so that it clears the neighbours.
+const STEEP: f64 = 0.7;
 
 pub struct Drawing {
     size: [f64; 2],
@@ -222,11 +224,11 @@ fn symbol(name: &Atom, x: f64, y: f64) -> String {
 fn arrow(path: &str, [x, y]: [f64; 2], [dx, dy]: [f64; 2]) -> String {
     let corner =
         |side: f64| format!("{:.1} {:.1}", x + HEAD * dx + side * dy, y + HEAD * dy - side * dx);
-    format!(
-        "<path d=\"{path}\" fill=\"none\" stroke=\"currentColor\"/><path d=\"M{x:.1} {y:.1}L{} {}z\"/>",
-        corner(3.0),
-        corner(-3.0)
-    )
+    line(path) + &format!("<path d=\"M{x:.1} {y:.1}L{} {}z\"/>", corner(3.0), corner(-3.0))
+}
+
+fn line(path: &str) -> String {
+    format!("<path d=\"{path}\" fill=\"none\" stroke=\"currentColor\"/>")
 }
 
 impl Sheet<'_> {
@@ -298,15 +300,21 @@ impl Sheet<'_> {
         let stretch = |((&upper, bearing), angle): ((&usize, f64), f64)| {
             let (angle, item) = (angle / squeeze, &self.layers.items[upper]);
             let row = self.rows[item.last_row];
-            let leaving =
-                if row.captions > 0.0 || item.what == What::Bend { 0.0 } else { -bearing };
+            let leaving = if row.captions > 0.0 || item.what == What::Bend {
+                0.0
+            } else {
+                -bearing.clamp(-STEEP, STEEP)
+            };
             let ([start_x, start_y], tip) =
                 (self.rim(upper, leaving, 1.0), self.rim(lower, angle, -1.0));
             let clear =
                 if row.captions > 0.0 { row.centre + RADIUS + row.captions } else { start_y };
             let back = [angle.sin(), -angle.cos()];
+            // As in a factor graph, a factor's lines have no direction.
+            let has_head = !is_bend
+                && !matches!(item.what, What::Node { own, .. } if matches!(self.diagram.nodes[own].kind, Kind::Factor));
             let [end_x, end_y] =
-                [0, 1].map(|k| tip[k] + if is_bend { 0.0 } else { HEAD * back[k] });
+                [0, 1].map(|k| tip[k] + if has_head { HEAD * back[k] } else { 0.0 });
             let reach = (end_y - clear) * 0.5;
             let path = format!(
                 "M{start_x:.1} {start_y:.1}V{clear:.1}C{:.1} {:.1} {:.1} {:.1} {end_x:.1} {end_y:.1}",
@@ -315,12 +323,9 @@ impl Sheet<'_> {
                 end_x + reach * angle.tan(),
                 end_y - reach,
             );
-            match is_bend {
-                true => format!(
-                    "<path d=\"{path}v{}\" fill=\"none\" stroke=\"currentColor\"/>",
-                    2.0 * RADIUS
-                ),
-                false => arrow(&path, tip, back),
+            match has_head {
+                true => arrow(&path, tip, back),
+                false => line(&format!("{path}v{}", if is_bend { 2.0 * RADIUS } else { 0.0 })),
             }
         };
         uppers.iter().zip(bearings).zip(angles).map(stretch).collect()

@@ -40,7 +40,7 @@ pub fn blocks(page: &[Block], diagram: &str) -> Vec<Html> {
                 )
             }
             Block::Diagram(key) => format!(
-                "<figure style=\"margin:1em 0\"><div style=\"overflow-x:auto\">{diagram}</div>\
+                "<figure style=\"margin:0.5em 0\"><div style=\"overflow-x:auto\">{diagram}</div>\
                  <figcaption style=\"font-size:0.85em;opacity:0.8\">{key}</figcaption></figure>"
             ),
         })

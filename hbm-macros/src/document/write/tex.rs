@@ -5,7 +5,7 @@ use crate::document::math::{Atom, Formula, Stem, Symbol, TIMES, command, pieces,
 use crate::document::page::Equation;
 
 /// The characters of a right side that fit across a page.
-const LINE: usize = 56;
+const LINE: usize = 76;
 
 pub fn escaped(text: &str) -> String {
     let escape = |letter: char| match letter {
@@ -122,5 +122,5 @@ pub fn product(left: &[Atom], factors: &[Formula]) -> String {
             .map(Vec::from)
             .collect(),
     });
-    format!("&{}", wrapped(parts, LINE + 24))
+    format!("&{}", wrapped(parts, LINE + 16))
 }
