@@ -1,4 +1,4 @@
-//! Times what is done around a fit, on one thread: `cargo bench --features bench --bench features -- JOB`.
+//! Times what is done around a fit, and the largest fits: `cargo bench --bench features -- JOB`.
 //!
 //! Each job runs once in its own process, so that the peak memory is its own.
 
@@ -8,6 +8,7 @@ mod files;
 mod models;
 mod pictures;
 mod prediction;
+mod scale;
 
 use std::time::Instant;
 
@@ -62,9 +63,18 @@ fn main() -> Result<(), Failure> {
         ["groups", file] => prediction::groups(radon::Data::read_csv(file)?)?,
         ["read", rows, groups] => files::read(rows.parse()?, groups.parse()?)?,
         ["report", rows, groups] => pictures::report(rows.parse()?, groups.parse()?)?,
+        ["conjugate", pair @ ("beta" | "gamma" | "normal"), groups] => {
+            scale::conjugate(pair, groups.parse()?)?
+        }
+        ["bernoulli", rows, groups] => scale::bernoulli(rows.parse()?, groups.parse()?)?,
+        ["threads", rows, groups] => scale::threads(rows.parse()?, groups.parse()?)?,
+        ["crossed", rows, first, second] => {
+            scale::crossed(rows.parse()?, first.parse()?, second.parse()?)?
+        }
         ["write", groups] => files::write(groups.parse()?)?,
         _ => println!(
-            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS"
+            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS, \
+             conjugate beta|gamma|normal GROUPS, bernoulli ROWS GROUPS, threads ROWS GROUPS, crossed ROWS FIRST SECOND"
         ),
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -92,8 +92,10 @@ fn rank_counts(draws: &[f64], length: usize) -> Vec<[f64; RANK_BINS]> {
     let (step, mut start) = (RANK_BINS as f64 / draws.len() as f64, 0.0);
     for ties in Sorted::new(draws).0.chunk_by(|a, b| a.0 == b.0) {
         let end: f64 = start + step * ties.len() as f64;
-        for bin in start as usize..RANK_BINS.min(end.ceil() as usize) {
-            let share = (end.min(bin as f64 + 1.0) - start.max(bin as f64)) / (end - start);
+        let bins = start as usize..RANK_BINS.min(end.ceil() as usize);
+        let share =
+            |bin: usize| (bin, (end.min(bin as f64 + 1.0) - start.max(bin as f64)) / (end - start));
+        for (bin, share) in bins.map(share) {
             ties.iter().for_each(|&(_, at)| counts[at / length][bin] += share);
         }
         start = end;

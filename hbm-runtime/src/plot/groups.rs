@@ -160,7 +160,7 @@ fn rows(count: usize) -> (Vec<(usize, f64, bool)>, f64) {
 fn draw(title: &str, key: &str, panels: &[Panel]) -> Plot {
     let note = match panels[0].between {
         0 => String::new(),
-        ..=BETWEEN => format!("The {EXTREMES} highest and lowest are labelled."),
+        1..=BETWEEN => format!("The {EXTREMES} highest and lowest are labelled."),
         _ => format!(
             "The {EXTREMES} highest and lowest are labelled. Between them are {BETWEEN} of the rest, evenly by rank."
         ),

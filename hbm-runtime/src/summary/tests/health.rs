@@ -136,7 +136,7 @@ fn health_of_many(elements: usize, length: usize, rho: f64) -> (Health, Vec<Row>
         let statistics = diagnostics.describe(&draws).unwrap();
         Row { name: String::new(), position: 0, statistics, finite: true, frozen: Vec::new() }
     });
-    let variable = Variable { name: "theta", shape: &[], rows: 0..elements };
+    let variable = Variable { name: "theta", shape: &[], rows: 0..elements, elements };
     (Health::of(&healthy(GROUPS, 4, length), &rows, &[variable]), rows)
 }
 
