@@ -24,7 +24,7 @@ pub fn loo(rows: usize, file: Option<&str>) -> Result<(), Failure> {
     timed("leave_groups_out", || posterior.leave_groups_out::<radon::CountyPlate>()).0?;
     let Some(file) = file else { return Ok(()) };
     let mut out = BufWriter::new(std::fs::File::create(file)?);
-    for (part, logs) in loo.parts.iter().zip(posterior.log_likelihoods()) {
+    for (part, logs) in loo.parts.iter().zip(posterior.log_likelihoods()?) {
         let mut numbers = [part.elpd, part.k].into_iter().chain(logs.draws);
         numbers.try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
     }

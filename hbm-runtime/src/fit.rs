@@ -1,10 +1,12 @@
 //! The draws of a model, and how they were made.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::data::Dataset;
 use crate::predict::Ancestry;
+use crate::redraw::Storage;
 pub(crate) use crate::sampler::{Chain, Transition};
 use crate::{Error, Plan, Settings, Verdict};
 
@@ -13,6 +15,8 @@ use crate::{Error, Plan, Settings, Verdict};
 pub struct Fit {
     pub(crate) dataset: Arc<Dataset>,
     pub(crate) chains: Vec<Chain>,
+    /// Which slots the chains hold.
+    pub(crate) storage: Arc<Storage>,
     pub(crate) plan: Plan,
     pub(crate) verdict: Verdict,
     pub(crate) settings: Settings,
@@ -55,16 +59,30 @@ impl Fit {
         self.chains.iter().map(|chain| chain.transitions.len()).sum()
     }
 
-    /// The values of one draw, counted through all chains.
-    pub(crate) fn draw(&self, draw: usize) -> &[f64] {
-        let (values, offset) = self.find_draw(draw);
-        &values[offset..][..self.dataset.width()]
+    pub(crate) fn chain_length(&self) -> usize {
+        self.chains[0].transitions.len()
     }
 
-    /// The values of the chain that a draw is in, and where it starts.
-    pub(crate) fn find_draw(&self, draw: usize) -> (&Arc<Vec<f64>>, usize) {
-        let length = self.chains[0].transitions.len();
-        (&self.chains[draw / length].values, draw % length * self.dataset.width())
+    /// The values of one draw, counted through all chains.
+    pub(crate) fn draw(&self, draw: usize) -> Cow<'_, [f64]> {
+        if self.stores_all() { self.stored_draw(draw).into() } else { self.redrawn(draw).into() }
+    }
+
+    /// Those of them that are stored.
+    pub(crate) fn stored_draw(&self, draw: usize) -> &[f64] {
+        let (length, width) = (self.chain_length(), self.storage.stored.width());
+        &self.chains[draw / length].values[draw % length * width..][..width]
+    }
+
+    /// A buffer that holds a draw, and where it starts.
+    pub(crate) fn find_draw(&self, draw: usize) -> (Arc<Vec<f64>>, usize) {
+        let length = self.chain_length();
+        match self.stores_all() {
+            true => {
+                (self.chains[draw / length].values.clone(), draw % length * self.dataset.width())
+            }
+            false => (Arc::new(self.redrawn(draw)), 0),
+        }
     }
 
     pub(crate) fn require_own_data(&self, done: &str) -> Result<(), Error> {

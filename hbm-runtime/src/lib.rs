@@ -40,6 +40,7 @@ mod posterior;
 mod predict;
 mod probe;
 mod random;
+mod redraw;
 mod report;
 mod sampler;
 mod saved;

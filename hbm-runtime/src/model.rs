@@ -10,6 +10,7 @@ use crate::field::check_series;
 use crate::graph::Graph;
 use crate::monitor::{Controls, Monitor};
 use crate::probe::probe;
+use crate::redraw::Storage;
 use crate::typed::{Parameters, Plate};
 use crate::{
     Error, Evidence, Fit, Grade, Plan, Posterior, Rewrites, Settings, Unconstrained, Verdict,
@@ -90,12 +91,10 @@ impl<D: Parameters> BoundModel<D> {
         let start = Instant::now();
         settings.check()?;
         let verdict = self.admit(settings)?;
-        let plan::Outcome { chains, plan, weight_tail, is_complete } = plan::sample(
-            &self.dataset,
-            settings,
-            &verdict.inside,
-            &Monitor::start(&settings.controls, start),
-        )?;
+        let (dataset, monitor) = (&*self.dataset, Monitor::start(&settings.controls, start));
+        let plan::Outcome { chains, stored, plan, weight_tail, is_complete } =
+            settings.in_pool(|| plan::sample(dataset, settings, &verdict.inside, &monitor))?;
+        drop(monitor);
         // A limit or a flag is for one call, and must not stop what is done with the fit.
         let controls = Controls { quiet: settings.controls.quiet, ..Controls::default() };
         let (dataset, settings) = (self.dataset.clone(), Settings { controls, ..settings.clone() });
@@ -103,6 +102,7 @@ impl<D: Parameters> BoundModel<D> {
         Ok(Posterior::new(Fit {
             dataset,
             chains,
+            storage: Storage::new(stored),
             plan,
             verdict,
             settings,

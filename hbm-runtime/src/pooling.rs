@@ -56,7 +56,7 @@ impl Fit {
             for (draw, count) in
                 (0..self.draw_count()).map(|draw| (self.draw(draw), draw as f64 + 1.0))
             {
-                let [first, second] = [0, 1].map(|k| operands[k].to_vec(slots.len(), draw));
+                let [first, second] = [0, 1].map(|k| operands[k].to_vec(slots.len(), &draw));
                 for (row, [mean, squares, variance]) in sums.iter_mut().enumerate() {
                     let (distance, own) = moments(draw[slots.start + row], first[row], second[row]);
                     *squares += (distance - *mean).powi(2) * (count - 1.0) / count;

@@ -29,6 +29,7 @@ pub struct Settings {
     pub(crate) retry: bool,
     pub(crate) assume_finite: bool,
     pub(crate) rewrites: Rewrites,
+    pub(crate) redraw_beyond: u64,
     #[serde(skip)]
     pub(crate) controls: Controls,
 }
@@ -61,6 +62,7 @@ impl Default for Settings {
             retry: true,
             assume_finite: false,
             rewrites: Rewrites::all(true),
+            redraw_beyond: 2_000_000_000,
             controls: Controls::default(),
         }
     }
@@ -82,7 +84,8 @@ impl Settings {
         Self { draws, ..self }
     }
 
-    /// The number of threads. By default the chains run on the current rayon pool.
+    /// The number of threads, which the chains and the rows of large data share. By default they are
+    /// those of the current rayon pool.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -113,6 +116,12 @@ impl Settings {
     /// A proved verdict still refuses. The fit's verdict and its summary record the assumption.
     pub fn assume_finite(self) -> Self {
         Self { assume_finite: true, ..self }
+    }
+
+    /// If the draws would take more than this many bytes, 2 GB by default, only what the sampler moves
+    /// is stored. Groups that are integrated out, and derived quantities, are drawn again when they are read.
+    pub fn redraw_beyond(self, bytes: u64) -> Self {
+        Self { redraw_beyond: bytes, ..self }
     }
 
     /// Whether to merge rows that share a predictor. On by default.

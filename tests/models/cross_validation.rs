@@ -166,7 +166,7 @@ fn exact(y: &[f64], sd: f64) -> Vec<f64> {
 fn rows_match_the_closed_form_and_models_are_compared_row_by_row() {
     let y = normals(200, 3.0, 1.0, &mut stream(2));
     let (right, wide) = (fit_mean(&y, 1.0), fit_mean(&y, 2.0));
-    for (row, logs) in right.log_likelihoods().enumerate() {
+    for (row, logs) in right.log_likelihoods().unwrap().enumerate() {
         assert_eq!(logs.name, format!("y[{}]", row + 1));
         assert_close(logs.draws[7], normal(y[row], right.draws().nth(7).unwrap().mu, 1.0));
     }

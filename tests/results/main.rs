@@ -4,6 +4,7 @@ mod exports;
 #[cfg(feature = "nuts-rs")]
 mod nuts_rs;
 mod plots;
+mod redrawn;
 mod saving;
 mod stopping;
 

@@ -37,10 +37,7 @@ fn assert_near(found: &[f64], expected: &[f64]) {
 #[test]
 fn dots_are_at_the_means_and_at_the_data() {
     let posterior = schools().fit().unwrap();
-    let mean = |j| {
-        posterior.draws().map(|draw| draw.theta.iter().nth(j).copied().unwrap()).sum::<f64>()
-            / 4000.0
-    };
+    let mean = |j: usize| posterior.draws().map(|draw| draw.theta[j]).sum::<f64>() / 4000.0;
     assert_near(&dots(&posterior.forest_plot("theta").unwrap(), BLUE), &[0, 1, 2].map(mean));
     let shrinkage = posterior.shrinkage_plot("theta").unwrap();
     assert_near(&dots(&shrinkage, BLUE), &[0, 2, 1].map(mean));

@@ -142,14 +142,37 @@ impl<'a> Evaluator<'a> {
         self.density.block.place(&mut self.block, white, &mut self.workspace);
     }
 
+    /// The draw at the current η and `white`, in which only what a sampler moves is set.
+    pub fn moved(&mut self, white: &[f64]) -> &[f64] {
+        if !self.density.block.exact {
+            self.set_white(white);
+        }
+        &self.workspace.values[..self.density.width]
+    }
+
     /// A whole draw at the current η and `white`. What was integrated out is drawn afresh.
     pub fn draw(&mut self, white: &[f64], batch: &mut Batch) -> &[f64] {
+        self.moved(white);
+        self.draw_integrated(batch)
+    }
+
+    /// The same, where the workspace has the values of what a sampler moves, and nothing more.
+    pub fn draw_the_rest(&mut self, batch: &mut Batch) -> &[f64] {
+        let (density, workspace) = (self.density, &mut self.workspace);
+        // This fills in each correlation's factor.
+        density.hyper.iter().for_each(|own| _ = own.transform.own_prior(&mut workspace.values));
+        density.conjugates.iter().for_each(|own| _ = own.enter(workspace));
+        if density.block.exact {
+            density.block.factorise(&mut self.block, workspace);
+        }
+        self.draw_integrated(batch)
+    }
+
+    fn draw_integrated(&mut self, batch: &mut Batch) -> &[f64] {
         let density = self.density;
         if density.block.exact {
             batch.normals(&mut self.white);
             density.block.place(&mut self.block, &self.white, &mut self.workspace);
-        } else {
-            self.set_white(white);
         }
         for conjugate in &density.conjugates {
             conjugate.redraw(&mut self.workspace, batch);

@@ -41,11 +41,6 @@ impl Gather {
         rest.iter_mut().zip(last_slots).for_each(|(value, &slot)| *value = values[slot as usize]);
     }
 
-    /// Adds each row's value to its slot's sum.
-    pub fn add_rows(&self, by_row: &[f64], sums: &mut [f64]) {
-        blocks(self.slots.len()).for_each(|rows| self.scatter(rows.start, &by_row[rows], sums));
-    }
-
     /// Adds the `slopes` of the block that starts at `first_row`.
     pub fn scatter(&self, first_row: usize, slopes: &[f64], gradient: &mut [f64]) {
         let bundles = self.bundles.get_or_init(|| {

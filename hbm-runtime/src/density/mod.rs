@@ -16,6 +16,7 @@ mod likelihood;
 mod operand;
 mod plain;
 mod pointwise;
+mod rows;
 mod simplex;
 mod term;
 mod transform;
@@ -28,7 +29,7 @@ pub(crate) use evaluator::Evaluator;
 pub(crate) use gather::Gather;
 pub(crate) use input::{Input, total};
 pub(crate) use likelihood::{Likelihood, Scratch};
-pub(crate) use operand::{Buffers, Operand, sized};
+pub(crate) use operand::{BLOCK_ROWS, Buffers, Operand, part_length, sized, stretches};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
 pub(crate) use term::Term;
 pub(crate) use transform::Transform;
@@ -50,6 +51,8 @@ use crate::graph::{Graph, Law, Role, VariableId};
 #[derive(Clone, Debug)]
 pub(crate) struct Density {
     pub level: Level,
+    /// Whether large terms are summed on the current pool. The bits are the same either way.
+    pub is_threaded: bool,
     slots: usize,
     width: usize,
     /// The variables of η, in order.
@@ -171,6 +174,7 @@ impl Density {
         let (discrete, generated) = (Discrete::of(dataset), Generated::new(dataset));
         Self {
             level,
+            is_threaded: false,
             slots,
             width,
             hyper,
@@ -202,6 +206,12 @@ impl Density {
         Some(Self { discrete: Some(discrete), ..self.clone() })
     }
 
+    /// The variables that a sampler moves. The others are drawn given them.
+    pub fn moved(&self) -> impl Iterator<Item = VariableId> {
+        let whitened = self.block.variables().filter(|_| !self.block.exact);
+        self.hyper.iter().map(|own| own.variable).chain(whitened)
+    }
+
     /// The length of η.
     pub fn hyper_dimension(&self) -> usize {
         self.hyper.last().map_or(0, |last| last.coordinates.end)
@@ -221,6 +231,6 @@ impl Density {
     }
 
     pub fn workspace(&self) -> Workspace {
-        Workspace::new(self.level, self.slots)
+        Workspace { is_threaded: self.is_threaded, ..Workspace::new(self.level, self.slots) }
     }
 }

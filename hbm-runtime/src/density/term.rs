@@ -1,21 +1,18 @@
 //! One distribution summed over rows: the unit that a log density is made of.
 
 use super::input::Input;
-use super::operand::{Buffers, Operand, blocks, chunks_of};
+use super::operand::{Operand, blocks, chunks_of};
+use super::rows::{MANY, load};
 use super::workspace::Workspace;
 use crate::data::Dataset;
-use crate::distributions::family::{Block, MAX_ARITY, ROW_VALUES};
+use crate::distributions::family::Block;
 use crate::distributions::{
     Binomial, BinomialLogit, Distribution, KnownDfStudentT, PoissonLog, StudentT, Support,
 };
 use crate::graph::{Family, Law, Role, VariableId};
 use crate::math::Column;
-use crate::math::lanes::{Chunk, LANES};
+use crate::math::lanes::LANES;
 use crate::{Domain, Real, Stream};
-
-/// Most terms have at most this many operands, and their arrays are made no longer.
-const FEW: usize = 4;
-const MANY: usize = MAX_ARITY + 1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -164,146 +161,10 @@ impl Term {
     pub fn operands_that(&self, test: impl Fn(&Operand) -> bool) -> u32 {
         bits(&self.operands, test)
     }
-
-    /// The log density, adding the gradient through the `wanted` operands to the workspace's.
-    #[inline]
-    pub fn evaluate(&self, workspace: &mut Workspace, wanted: u32) -> f64 {
-        self.constant
-            + match (self.rows, self.operands.len()) {
-                (1, ..=FEW) => self.only_row::<FEW>(workspace, wanted),
-                (1, _) => self.only_row::<MANY>(workspace, wanted),
-                (_, ..=FEW) => self.sum_blocks::<FEW>(workspace, wanted, None),
-                _ => self.sum_blocks::<MANY>(workspace, wanted, None),
-            }
-    }
-
-    /// Adds the gradient with these weights in place of its own. A row of weight 0 may be impossible.
-    pub fn add_weighted_gradient(&self, workspace: &mut Workspace, weights: &[Chunk]) {
-        self.sum_blocks::<MANY>(workspace, self.varying, Some(weights));
-    }
-
-    fn only_row<const N: usize>(&self, workspace: &mut Workspace, wanted: u32) -> f64 {
-        let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
-        let mut row = [0.0; N];
-        for (value, operand) in row.iter_mut().zip(&self.operands) {
-            *value = operand.at(0, values, buffers);
-        }
-        let (value, weight) = ((self.family.partials)(&mut row, wanted), self.weights[0][0]);
-        for k in set_bits(wanted) {
-            self.operands[k].pull_at(0, values, weight * row[k], buffers, gradient);
-        }
-        weight * value
-    }
-
-    fn sum_blocks<const N: usize>(
-        &self,
-        workspace: &mut Workspace,
-        wanted: u32,
-        reweighted: Option<&[Chunk]>,
-    ) -> f64 {
-        let (level, mut sum) = (workspace.level(), 0.0);
-        let Workspace { values, gradient, buffers, slopes, .. } = workspace;
-        for rows in blocks(self.rows) {
-            let weights = &reweighted.unwrap_or(&self.weights)[chunks_of(&rows)];
-            let slopes = slopes.sized(weights.len() * self.operands.len());
-            let operands = &load::<N>(&self.operands, &rows, values, buffers);
-            sum += (self.family.block)(level, &Block { operands, weights, wanted }, slopes);
-            for k in set_bits(wanted) {
-                let seeds = &mut slopes[k * weights.len()..][..weights.len()];
-                if reweighted.is_some() {
-                    let rows = seeds.as_flattened_mut().iter_mut().zip(weights.as_flattened());
-                    rows.for_each(|(seed, &weight)| {
-                        *seed = if weight == 0.0 { 0.0 } else { *seed }
-                    });
-                }
-                self.operands[k].pull_block(&rows, values, seeds, &mut buffers[k], gradient);
-            }
-        }
-        sum
-    }
-
-    /// The log density, writing the part of each row's that varies to `by_row`.
-    pub fn evaluate_rows(
-        &self,
-        values: &[f64],
-        buffers: &mut [Buffers],
-        by_row: &mut [Chunk],
-    ) -> f64 {
-        match self.operands.len() {
-            ..=FEW => self.write_rows::<FEW>(values, buffers, by_row),
-            _ => self.write_rows::<MANY>(values, buffers, by_row),
-        }
-    }
-
-    fn write_rows<const N: usize>(
-        &self,
-        values: &[f64],
-        buffers: &mut [Buffers],
-        by_row: &mut [Chunk],
-    ) -> f64 {
-        let level = buffers[0].level;
-        let of_block = |rows| {
-            let operands = &load::<N>(&self.operands, &rows, values, buffers);
-            let block =
-                Block { operands, weights: &self.weights[chunks_of(&rows)], wanted: ROW_VALUES };
-            (self.family.block)(level, &block, &mut by_row[chunks_of(&rows)])
-        };
-        self.constant + blocks(self.rows).map(of_block).sum::<f64>()
-    }
-
-    /// Calls `visit` with each row's number, value and arguments.
-    pub fn for_each_row(&self, values: &[f64], mut visit: impl FnMut(usize, f64, &[f64])) {
-        let mut buffers = Workspace::new(fearless_simd::Level::new(), 0).buffers;
-        let arity = self.operands.len() - 1;
-        let mut operands = [0.0; MANY];
-        for rows in blocks(self.rows) {
-            let columns = load::<MANY>(&self.operands, &rows, values, &mut buffers);
-            for (offset, row) in rows.enumerate() {
-                for (operand, column) in operands.iter_mut().zip(&columns[..=arity]) {
-                    let column = column.as_flattened();
-                    *operand = column[offset.min(column.len() - 1)];
-                }
-                visit(row, operands[arity], &operands[..arity]);
-            }
-        }
-    }
-
-    /// Each row's log density. The term must not have been merged.
-    pub fn pointwise(&self, values: &[f64]) -> Vec<f64> {
-        let mut densities = Vec::with_capacity(self.rows);
-        self.for_each_row(values, |_, x, arguments| {
-            densities.push((self.family.log_density)(x, arguments));
-        });
-        densities
-    }
-}
-
-/// The positions of the bits that are set, from the lowest.
-#[inline]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        position
-    })
 }
 
 fn bits(operands: &[Operand], test: impl Fn(&Operand) -> bool) -> u32 {
     operands.iter().enumerate().map(|(k, operand)| u32::from(test(operand)) << k).sum()
-}
-
-#[inline]
-fn load<'a, const N: usize>(
-    operands: &'a [Operand],
-    rows: &std::ops::Range<usize>,
-    values: &[f64],
-    buffers: &'a mut [Buffers],
-) -> [&'a [Chunk]; N] {
-    let mut columns = [&[][..]; N];
-    for ((column, operand), buffers) in columns.iter_mut().zip(operands).zip(buffers) {
-        *column = operand.block(rows, values, buffers);
-    }
-    columns
 }
 
 /// A `factor` statement, as a "distribution" whose log density is its value.

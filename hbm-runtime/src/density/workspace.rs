@@ -21,6 +21,9 @@ pub(crate) struct Workspace {
     pub spare: Vec<f64>,
     /// A table of the discrete groups' values, and a column of rows.
     pub enumerated: (Vec<f64>, Column),
+    pub is_threaded: bool,
+    /// One for each part of a large term.
+    pub helpers: Vec<Helper>,
 }
 
 impl Workspace {
@@ -32,10 +35,33 @@ impl Workspace {
             slopes: Column::default(),
             spare: Vec::new(),
             enumerated: Default::default(),
+            is_threaded: false,
+            helpers: Vec::new(),
         }
     }
 
     pub fn level(&self) -> Level {
         self.buffers[0].level
+    }
+}
+
+/// What one part of a term is summed in.
+#[derive(Clone)]
+pub(crate) struct Helper {
+    pub buffers: Vec<Buffers>,
+    pub slopes: Column,
+    pub gradient: Vec<f64>,
+}
+
+impl Helper {
+    /// The first `count` of `all`, which grows to have them.
+    pub fn first(all: &mut Vec<Self>, count: usize, level: Level) -> &mut [Self] {
+        let blank = || Self {
+            buffers: vec![Buffers::new(level); MAX_ARITY + 1],
+            slopes: Column::default(),
+            gradient: Vec::new(),
+        };
+        all.resize_with(all.len().max(count), blank);
+        &mut all[..count]
     }
 }

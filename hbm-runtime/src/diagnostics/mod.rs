@@ -6,12 +6,14 @@
 mod ess;
 mod pareto;
 mod ranks;
+mod running;
 mod series;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use pareto::{HEAVY_TAIL, LeftOut, leave_out, pareto_k, reliable_shape};
 pub(crate) use ranks::Sorted;
+pub(crate) use running::Running;
 
 use ranks::NormalScores;
 use series::{Halves, mean, variance};

@@ -156,16 +156,19 @@ impl Block {
         state.weight * state.unweighted_rounding_error
     }
 
-    /// Whether rounding leaves the marginal alone at nearly all of `draws`, with room to spare
-    /// before it is cut off.
-    pub fn is_sharp_on<'d>(&self, draws: impl Iterator<Item = &'d [f64]>) -> bool {
-        let (mut buffers, mut blurred, mut count) = (Buffers::new(Level::new()), 0, 0);
-        for draw in draws {
-            let noise = self.noise.as_ref().map_or(1.0, |noise| noise.at(0, draw, &mut buffers));
-            let least_variance =
-                self.layout.arrow.unweighted_rounding_error(draw) / (WORST_ROUNDING / 100.0);
-            (blurred, count) = (blurred + usize::from(noise * noise < least_variance), count + 1);
-        }
+    /// Whether rounding comes within a factor of 100 of cutting the marginal off at a draw.
+    pub fn is_blurred_at(&self, draw: &[f64]) -> bool {
+        let noise = self
+            .noise
+            .as_ref()
+            .map_or(1.0, |noise| noise.at(0, draw, &mut Buffers::new(Level::new())));
+        noise * noise < self.layout.arrow.unweighted_rounding_error(draw) / (WORST_ROUNDING / 100.0)
+    }
+
+    /// Whether few enough draws are blurred for the marginal to be trusted.
+    pub fn is_sharp(are_blurred: impl Iterator<Item = bool>) -> bool {
+        let (blurred, count) = are_blurred
+            .fold((0, 0), |(blurred, count), own| (blurred + usize::from(own), count + 1));
         blurred <= count / 1000
     }
 

@@ -103,7 +103,7 @@ impl Block {
         }
         let (mut sum, mut rows) = (0.0, &mut parts.rows[..]);
         for term in &self.likelihood {
-            sum += term.evaluate_rows(&workspace.values, &mut workspace.buffers, rows);
+            sum += term.evaluate_rows_in(workspace, rows);
             rows = &mut rows[term.weights.len()..];
         }
         sum

@@ -5,8 +5,9 @@ use super::Block;
 use super::expansion::Expansion;
 use super::layout::{Layout, Place};
 use super::products::Products;
-use crate::density::{Buffers, Term, Workspace};
+use crate::density::{Buffers, Term, Workspace, part_length};
 use crate::distributions::{LogNormal, Normal, OrderedLogistic};
+use crate::parallel;
 
 /// A row's averaged curvature is at least this share of its positive stand-in.
 const LEAST_SHARE: f64 = 0.05;
@@ -70,7 +71,7 @@ impl Survey {
         }
         let weight = block.noise_weight(workspace);
         let innovations = block.innovations(workspace);
-        let Workspace { values, gradient, buffers: [buffers, ..], .. } = workspace;
+        let Workspace { values, gradient, is_threaded, .. } = workspace;
         // By slot, the derivative of its value by what is whitened.
         let mut stretches = vec![1.0; values.len()];
         block.logged_slots().for_each(|slot| {
@@ -84,7 +85,7 @@ impl Survey {
         for (predictor, sums) in block.predictors.iter().zip(&mut self.predictors) {
             let term = &block.likelihood[predictor.term];
             self.residual_squares +=
-                sums.add(term, predictor.operand, weight, (values, &stretches), buffers);
+                sums.add(term, predictor.operand, weight, (values, &stretches), *is_threaded);
         }
         self.constant = log_likelihood
             + 0.5 * (weight * self.residual_squares - block.observations * weight.ln());
@@ -112,32 +113,48 @@ impl PredictorSums {
         by: usize,
         weight: f64,
         (values, stretches): (&[f64], &[f64]),
-        buffers: &mut Buffers,
+        is_threaded: bool,
     ) -> f64 {
-        let (operand, mut squares) = (&term.operands[by], 0.0);
-        term.for_each_row(values, |row, x, arguments| {
-            let (slope, second) = (term.family.curvature)(x, arguments, by);
-            // A density with a corner, like Laplace's, has all of its curvature there.
-            let second = if second == 0.0 { -slope * slope } else { second };
-            self.residuals[row] += x - arguments[by];
-            // Where the density is convex, as at an outlier, this is about its reweighted curvature.
-            let curvature = if second < 0.0 { -second } else { 0.25 * slope * slope };
-            if !(curvature > 0.0 && curvature.is_finite()) {
-                return;
-            }
-            let share = term.weights.as_flattened()[row] / weight;
-            self.curvature[row] += share * curvature;
-            self.signed[row] -= share * second;
-            squares += share * slope * (slope / curvature);
-            if !self.slopes.is_empty() {
-                let slopes = operand.slopes_at(row, values, share * curvature, buffers);
-                let sums = &mut self.slopes[row * slopes.len()..];
-                for ((sum, slope), input) in sums.iter_mut().zip(slopes).zip(&operand.inputs) {
-                    *sum += slope * input.slot(row).map_or(0.0, |slot| stretches[slot]);
-                }
-            }
-        });
-        squares
+        let (operand, length) = (&term.operands[by], part_length(term.rows, 0));
+        let mut slopes = self.slopes.chunks_mut(length * operand.inputs.len().max(1));
+        let columns = self
+            .curvature
+            .chunks_mut(length)
+            .zip(self.signed.chunks_mut(length))
+            .zip(self.residuals.chunks_mut(length));
+        let parts = columns.map(|((a, b), c)| [a, b, c, slopes.next().unwrap_or_default()]);
+        let of_part =
+            |(part, [curvatures, signed, residuals, by_input]): (usize, [&mut [f64]; 4])| {
+                let (first, mut squares) = (part * length, 0.0);
+                let buffers = &mut Buffers::new(fearless_simd::Level::new());
+                term.for_each_of(first..first + signed.len(), values, |row, x, arguments| {
+                    let ((slope, second), at) =
+                        ((term.family.curvature)(x, arguments, by), row - first);
+                    // A density with a corner, like Laplace's, has all of its curvature there.
+                    let second = if second == 0.0 { -slope * slope } else { second };
+                    residuals[at] += x - arguments[by];
+                    // Where the density is convex, as at an outlier, this is about its reweighted curvature.
+                    let curvature = if second < 0.0 { -second } else { 0.25 * slope * slope };
+                    if !(curvature > 0.0 && curvature.is_finite()) {
+                        return;
+                    }
+                    let share = term.weights.as_flattened()[row] / weight;
+                    curvatures[at] += share * curvature;
+                    signed[at] -= share * second;
+                    squares += share * slope * (slope / curvature);
+                    if !by_input.is_empty() {
+                        let slopes = operand.slopes_at(row, values, share * curvature, buffers);
+                        let sums = &mut by_input[at * slopes.len()..];
+                        for ((sum, slope), input) in
+                            sums.iter_mut().zip(slopes).zip(&operand.inputs)
+                        {
+                            *sum += slope * input.slot(row).map_or(0.0, |slot| stretches[slot]);
+                        }
+                    }
+                });
+                squares
+            };
+        parallel::map(is_threaded, parts.enumerate(), of_part).iter().sum()
     }
 }
 

@@ -4,7 +4,7 @@
 use rand::seq::IndexedRandom;
 
 use crate::density::{Density, Evaluator};
-use crate::gaussian::Survey;
+use crate::gaussian::{Block, Survey};
 use crate::math::LN_SQRT_2PI;
 use crate::math::dense::dot;
 use crate::random::{Batch, split};
@@ -26,37 +26,39 @@ pub(super) struct Space {
 }
 
 /// The first or the second half of each chain's draws.
-fn half(fit: &Fit, second: bool) -> impl Iterator<Item = &[f64]> {
-    let (width, length) = (fit.dataset.width(), fit.chains[0].transitions.len());
-    let draws = if second { length / 2..length } else { 0..length / 2 };
-    fit.chains.iter().flat_map(move |chain| {
-        draws.clone().map(move |draw| &chain.values[draw * width..][..width])
-    })
+fn half(fit: &Fit, second: bool) -> Vec<usize> {
+    (0..fit.draw_count())
+        .filter(|draw| (draw % fit.chain_length() >= fit.chain_length() / 2) == second)
+        .collect()
 }
 
 impl Space {
     /// None if the draws do not span η.
     pub fn fit(fit: &Fit) -> Option<Self> {
         let mut density = Density::new(&fit.dataset, Rewrites::all(true));
-        let count = half(fit, false).count();
+        let first = half(fit, false);
+        let count = first.len();
         let survey = |density: &mut Density, wanted: usize| {
             let (mut evaluator, mut survey) =
                 (Evaluator::new(density), Survey::new(&density.block));
-            for draw in half(fit, false).step_by(count.div_ceil(wanted)) {
-                evaluator.set_draw(draw);
+            for &draw in first.iter().step_by(count.div_ceil(wanted)) {
+                evaluator.set_draw(&fit.draw(draw));
                 survey.visit(&density.block, &mut evaluator.workspace);
             }
             density.block.approximate(&survey);
         };
         if density.block.dimension() > 0 {
             survey(&mut density, 1);
-            density.block.exact &= density.block.is_sharp_on(half(fit, false));
+            density.block.exact &= Block::is_sharp(
+                first.iter().map(|&draw| density.block.is_blurred_at(&fit.draw(draw))),
+            );
             if !density.block.exact {
                 survey(&mut density, SURVEYED);
             }
         }
         let mut evaluator = Evaluator::new(&density);
-        let points: Vec<f64> = half(fit, false).flat_map(|draw| evaluator.set_draw(draw)).collect();
+        let points: Vec<f64> =
+            first.iter().flat_map(|&draw| evaluator.set_draw(&fit.draw(draw))).collect();
         let proposal = Proposal::of_draws(&points, count)?;
         // A stream of its own, so that the proposals are independent of the draws.
         let batch = Batch::new(split(&mut stream(!fit.settings.seed)), density.level);
@@ -90,7 +92,7 @@ impl Space {
             (Evaluator::new(&self.density), vec![0.0; self.proposal.dimension()]);
         let mut rng = stream(fit.settings.seed.rotate_left(32) ^ 1);
         let of_draw = |draw| {
-            let hyper = evaluator.set_draw(draw);
+            let hyper = evaluator.set_draw(&fit.draw(draw));
             let white = if self.density.block.exact {
                 Vec::new()
             } else {
@@ -102,7 +104,7 @@ impl Space {
                 &white,
             )
         };
-        half(fit, true).map(of_draw).collect()
+        half(fit, true).into_iter().map(of_draw).collect()
     }
 
     pub fn log_ratios_of_proposals(&mut self, count: usize) -> Vec<f64> {

@@ -25,7 +25,7 @@ impl<D: Generative> Posterior<D> {
         self.require_own_data("cross-validated")?;
         let (dataset, likelihood) = (&*self.dataset, Likelihood::new(&self.dataset));
         let groups = owned_by(dataset, &likelihood, P::ID)?;
-        let integral = Integral::of(dataset, self.draw(0), &groups);
+        let integral = Integral::of(dataset, &self.draw(0), &groups);
         let (logs, particles, beyond_reach) =
             self.log_marginals(&likelihood, &groups, integral.as_ref())?;
         let mut prints = vec![None; groups.count];
@@ -100,7 +100,7 @@ impl Fit {
             let (mut particle, mut logs) = (particles.particle(), Vec::new());
             let mut exact = integral.map(|integral| (integral, integral.evaluator()));
             for draw in start..self.draw_count().min(start + STRETCH) {
-                let (fitted, key) = (self.draw(draw), subkey(seed, draw as u64));
+                let (fitted, key) = (&self.draw(draw), subkey(seed, draw as u64));
                 particles.weigh(fitted, &mut particle);
                 let mut own = particle.weights.clone();
                 match &mut exact {
@@ -109,7 +109,7 @@ impl Fit {
                     }
                     None => {
                         own = particles
-                            .log_means(self.known(draw), (key, count), &own, &mut particle)?
+                            .log_means(&self.known(draw), (key, count), &own, &mut particle)?
                             .iter()
                             .map(|[mean, _]| *mean)
                             .collect()

@@ -75,14 +75,15 @@ impl Fit {
             let Some((integral, evaluator)) = &mut exact else {
                 let key = subkey(member as u64, draw as u64);
                 return Ok(particles.log_means(
-                    rest.known(draw),
+                    &rest.known(draw),
                     (key, count + 1),
                     &[],
                     &mut particle,
                 )?[0][0]);
             };
+            let fitted = rest.draw(draw);
             for (value, source) in values.iter_mut().zip(&matching.sources) {
-                *value = source.map_or(*value, |source| rest.draw(draw)[source as usize]);
+                *value = source.map_or(*value, |source| fitted[source as usize]);
             }
             particles.weigh(&values, &mut particle);
             let mut logs = vec![particle.weights[0]; groups.count];

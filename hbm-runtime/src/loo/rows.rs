@@ -49,24 +49,25 @@ pub(super) fn fingerprint(dataset: &Dataset, likelihood: &Likelihood, position: 
 impl Fit {
     /// Each observation's log likelihoods, in the order of the model's statements and their rows.
     /// They are computed a few observations at a time.
-    pub fn log_likelihoods(&self) -> impl Iterator<Item = LogLikelihoods> {
-        let likelihood = Likelihood::new(&self.dataset);
-        blocks(likelihood.len()).flat_map(move |block| {
-            let logs = self.log_likelihoods_of(&likelihood, block.clone());
+    pub fn log_likelihoods(&self) -> Result<impl Iterator<Item = LogLikelihoods>, Error> {
+        let (fit, likelihood) = (self.in_memory()?, Likelihood::new(&self.dataset));
+        Ok(blocks(likelihood.len()).flat_map(move |block| {
+            let logs = fit.log_likelihoods_of(&likelihood, block.clone());
             let of_row = |(position, draws): (usize, &[f64])| LogLikelihoods {
                 name: likelihood.name(&self.dataset, position),
                 draws: draws.to_vec(),
             };
             block.zip(logs.chunks_exact(self.draw_count())).map(of_row).collect::<Vec<_>>()
-        })
+        }))
     }
 
     /// Leaves out each observation in turn: how well does the model predict more rows of the groups that it has?
     pub fn loo(&self) -> Result<Loo, Error> {
         self.require_own_data("cross-validated")?;
         let (dataset, likelihood) = (&*self.dataset, Likelihood::new(&self.dataset));
+        let fit = self.in_memory()?;
         let of_block = |block: Range<usize>| {
-            let mut logs = self.log_likelihoods_of(&likelihood, block.clone());
+            let mut logs = fit.log_likelihoods_of(&likelihood, block.clone());
             let part = |(position, draws): (usize, &mut [f64])| {
                 Part::new(
                     likelihood.name(dataset, position),
@@ -85,7 +86,7 @@ impl Fit {
         let (picked, count) = (likelihood.pick(&Vec::from_iter(block)), self.draw_count());
         let (mut scratch, mut logs) = (picked.scratch(), vec![0.0; picked.len() * count]);
         for draw in 0..count {
-            picked.evaluate(self.draw(draw), &mut scratch, |rows, own| {
+            picked.evaluate(&self.draw(draw), &mut scratch, |rows, own| {
                 for (row, log) in rows.iter().zip(own) {
                     // `max` turns NaN into −∞.
                     logs[row * count + draw] = log.max(f64::NEG_INFINITY);

@@ -36,7 +36,7 @@ impl Fit {
         let (length, mut line) = (self.draw_count() / self.chains.len(), Vec::new());
         (0..self.draw_count()).try_for_each(|draw| {
             write!(line, "{},{},{}", draw / length + 1, draw % length + 1, draw + 1)?;
-            finish_line(&mut line, self.draw(draw), &slots, out)
+            finish_line(&mut line, &self.draw(draw), &slots, out)
         })
     }
 }

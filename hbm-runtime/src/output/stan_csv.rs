@@ -59,7 +59,7 @@ impl StanCsv<'_> {
         columns: &Columns,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let Fit { chains, settings, dataset, .. } = self.fit;
+        let Fit { chains, settings, .. } = self.fit;
         let chain = &chains[number];
         writeln!(out, "{SIGNATURE} {}", env!("CARGO_PKG_VERSION"))?;
         let share = self.total_time / chains.len() as u32;
@@ -75,7 +75,7 @@ impl StanCsv<'_> {
         writeln!(out, "# seed = {}\n{SAMPLER_COLUMNS}{}", settings.seed, columns.names)?;
         let mut line = Vec::new();
         for (draw, transition) in chain.transitions.iter().enumerate() {
-            let values = &chain.values[draw * dataset.width()..];
+            let values = &self.fit.draw(number * chain.transitions.len() + draw);
             write_transition(&mut line, transition)?;
             finish_line(&mut line, values, &columns.slots, out)?;
         }

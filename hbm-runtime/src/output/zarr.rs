@@ -128,7 +128,7 @@ impl Store<'_> {
         let picked = likelihood.pick(positions);
         let (mut scratch, mut logs) = (picked.scratch(), vec![0.0; positions.len()]);
         self.write_draws(("log_likelihood", name), "<f8", &dimensions, |draw, out| {
-            picked.evaluate(fit.draw(draw), &mut scratch, |rows, own| {
+            picked.evaluate(&fit.draw(draw), &mut scratch, |rows, own| {
                 rows.iter().zip(own).for_each(|(&row, log)| logs[row] = log.max(f64::NEG_INFINITY));
             });
             out.extend(logs.iter().flat_map(|log| log.to_le_bytes()));

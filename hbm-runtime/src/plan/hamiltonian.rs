@@ -45,7 +45,7 @@ impl Planner<'_> {
                 (self.batches(), &self.density, self.settings.max_depth);
             let target = targets.next().unwrap_or(asked);
             let mut chains =
-                Chains::start(batches, self.dataset.width(), self.settings, |number, batch| {
+                Chains::start(batches, self.stored()?, self.settings, |number, batch| {
                     let mode = modes.get(number % modes.len().max(1));
                     let held = density.with_switches_held(number, self.settings.chains);
                     let apart = held.and_then(|held| settled(&held, starts, max_depth, batch));

@@ -73,7 +73,7 @@ impl Planner<'_> {
         learned: &mut Option<Proposal>,
     ) -> Result<Result<Outcome, Failure>, Error> {
         let (batches, density) = (self.batches(), &self.density);
-        let started = Chains::start(batches, self.dataset.width(), self.settings, |_, batch| {
+        let started = Chains::start(batches, self.stored()?, self.settings, |_, batch| {
             let mut chain = start(density, proposal, sweep, batch)?;
             measure(
                 &mut chain,
@@ -118,12 +118,16 @@ impl Planner<'_> {
                 let draws = chains
                     .values()
                     .into_iter()
-                    .flat_map(|values| values.chunks_exact(self.dataset.width()));
+                    .flat_map(|values| values.chunks_exact(chains.stored.width()));
                 let draws: Vec<_> = draws
                     .step_by((self.settings.chains * chains.length()).div_ceil(LEARNED_FROM))
                     .collect();
-                let points: Vec<f64> =
-                    draws.iter().flat_map(|draw| evaluator.set_draw(draw)).collect();
+                let points: Vec<f64> = draws
+                    .iter()
+                    .flat_map(|draw| {
+                        evaluator.set_draw(&chains.stored.filled(draw, self.dataset.width(), 0.0))
+                    })
+                    .collect();
                 *learned = Proposal::of_draws(&points, draws.len());
             }
             return Ok(Err(failure));

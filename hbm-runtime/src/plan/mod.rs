@@ -26,9 +26,10 @@ pub(crate) use self::start::Starts;
 use crate::data::Dataset;
 use crate::density::{Density, Evaluator};
 use crate::diagnostics::Diagnostics;
+use crate::gaussian::Block;
 use crate::monitor::Monitor;
 use crate::random::{Batch, split};
-use crate::sampler::{Chain, Chains, Mode, Mover, column, slowness};
+use crate::sampler::{Chain, Chains, Mode, Mover, Stored, column, slowness};
 use crate::{Error, Rewrites, Settings, stream};
 
 /// Chains that take more draws than this for an effective one are run for longer, and thinned.
@@ -40,6 +41,7 @@ const MOST_DRAWS_PER_EFFECTIVE: f64 = 100.0;
 
 pub(crate) struct Outcome {
     pub chains: Vec<Chain>,
+    pub stored: Stored,
     pub plan: Plan,
     pub weight_tail: Option<f64>,
     pub is_complete: bool,
@@ -82,17 +84,29 @@ pub(crate) fn prepared_density(dataset: &Dataset, settings: &Settings) -> Result
 
 impl<'a> Planner<'a> {
     fn new(dataset: &'a Dataset, settings: &'a Settings) -> Self {
-        let density = Density::new(dataset, settings.rewrites);
+        let mut density = Density::new(dataset, settings.rewrites);
+        density.is_threaded = settings.is_threaded();
         let batch = Batch::new(stream(settings.seed), density.level);
         Self { dataset, settings, density, batch, rivals: Vec::new(), plan: Plan::new() }
     }
 
     fn sample(mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
         let (outcome, width) = (self.choose_and_run(inside)?, self.dataset.width());
-        let draws = outcome.chains.iter().flat_map(|chain| chain.values.chunks_exact(width.max(1)));
+        let draws = outcome
+            .chains
+            .iter()
+            .flat_map(|chain| chain.values.chunks_exact(outcome.stored.width().max(1)));
+        let mut whole = vec![0.0; if outcome.stored.is_whole() { 0 } else { width }];
+        let is_blurred = |draw: &[f64]| {
+            if outcome.stored.is_whole() {
+                return self.density.block.is_blurred_at(draw);
+            }
+            outcome.stored.unpack(draw, &mut whole);
+            self.density.block.is_blurred_at(&whole)
+        };
         if !self.density.block.exact
             || !outcome.is_complete
-            || self.density.block.is_sharp_on(draws)
+            || Block::is_sharp(draws.map(is_blurred))
         {
             return Ok(outcome);
         }
@@ -102,7 +116,29 @@ impl<'a> Planner<'a> {
         self.choose_and_run(inside)
     }
 
+    /// What the chains will store, if there is room for that.
+    fn stored(&self) -> Result<Stored, Error> {
+        let (width, draws) =
+            (self.dataset.width(), self.settings.chains.saturating_mul(self.settings.draws));
+        let mut stored = Stored::whole(width);
+        if 8.0 * width as f64 * draws as f64 > self.settings.redraw_beyond as f64 {
+            let mut is_moved = vec![false; width];
+            self.density.moved().for_each(|id| is_moved[self.dataset.slots(id)].fill(true));
+            // A small saving is not worth the slower reading.
+            stored = Some(Stored::of(&is_moved))
+                .filter(|own| 4 * own.width() <= 3 * width)
+                .unwrap_or(stored);
+        }
+        let remedy = match stored.is_whole() && 4 * self.density.dimension() <= 3 * width {
+            true => "ask for fewer `draws`, or store fewer values with a lower `redraw_beyond`",
+            false => "ask for fewer `draws` or `chains`",
+        };
+        stored.require_room(draws, remedy).map(|()| stored)
+    }
+
     fn choose_and_run(&mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
+        // Before any warm-up is spent on it.
+        self.stored()?;
         let block = &self.density.block;
         if !block.is_unimodal()
             && !block.has_funnel()
@@ -158,6 +194,7 @@ impl<'a> Planner<'a> {
             .note(format!("The variables with Normal priors are not whitened, because {reason}."));
         self.density =
             Density::new(self.dataset, Rewrites { whiten: false, ..self.settings.rewrites });
+        self.density.is_threaded = self.settings.is_threaded();
         self.choose_and_run(&[])
     }
 
@@ -211,19 +248,16 @@ impl<'a> Planner<'a> {
         has_fallback: bool,
     ) -> Result<bool, Error> {
         let (density, dataset) = (&self.density, self.dataset);
-        let moved = || {
-            let whitened = density.block.variables().filter(|_| !density.block.exact);
-            density
-                .hyper
-                .iter()
-                .map(|variable| variable.variable)
-                .chain(whitened)
-                .map(|id| dataset.slots(id))
+        let stored = chains.stored.clone();
+        let positions = |id| {
+            let slots = dataset.slots(id);
+            stored.position(slots.start).map(|first| first..first + slots.len())
         };
         while self.settings.retry
             && !chains.was_stopped
             && !chains.diverged()
-            && let slowness = slowness(&chains.values(), dataset.width(), moved())
+            && let slowness =
+                slowness(&chains.values(), stored.width(), density.moved().filter_map(positions))
             && slowness > MOST_SLOWNESS
         {
             let hopeless = slowness * chains.stride as f64 > MOST_SLOWNESS * longest_stride as f64;
@@ -244,8 +278,7 @@ impl<'a> Planner<'a> {
             chains.stop_at_divergence = false;
             let longest =
                 (MOST_DRAWS_PER_EFFECTIVE * wanted / self.settings.chains as f64) as usize;
-            while let (length, reached) =
-                (chains.length(), least_ess(&chains, self.dataset.width()))
+            while let (length, reached) = (chains.length(), least_ess(&chains))
                 && reached < wanted
                 && length < longest
                 && !chains.was_stopped
@@ -256,7 +289,12 @@ impl<'a> Planner<'a> {
             plan.note(format!("For an ESS of {wanted}, each chain has {} draws.", chains.length()));
         }
         plan.describe_rewrites(self.dataset, &self.density);
+        if !chains.stored.is_whole() {
+            let (stored, all) = (chains.stored.width(), self.dataset.width());
+            plan.note(format!("To save memory, {stored} of a draw's {all} values are stored. The rest are drawn again when they are read."));
+        }
         Ok(Outcome {
+            stored: chains.stored.clone(),
             is_complete: !chains.was_stopped,
             chains: chains.finish(),
             plan,
@@ -265,9 +303,9 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The smallest bulk or tail ESS of any variable that is not constant.
-fn least_ess<M: Mover>(chains: &Chains<M>, width: usize) -> f64 {
-    let values = chains.values();
+/// The smallest bulk or tail ESS of any stored variable that is not constant.
+fn least_ess<M: Mover>(chains: &Chains<M>) -> f64 {
+    let (values, width) = (chains.values(), chains.stored.width());
     let diagnostics = Diagnostics::new(values.len(), chains.length());
     let of_slot = |slot: usize| {
         let draws = column(&values, width, slot);

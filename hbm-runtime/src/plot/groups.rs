@@ -2,7 +2,7 @@
 
 use super::Plot;
 use super::canvas::{Anchor, BLUE, Canvas, MARGIN, ORANGE, Pen, text_width};
-use super::quantity::quantiles;
+use super::quantity::{Quantity, quantiles};
 use super::scale::{Scale, range};
 use crate::data::{Element, Reported};
 use crate::graph::PlateKind;
@@ -106,32 +106,39 @@ impl Fit {
                 own.sort_by(|a, b| screen.at(b.slot).mean.total_cmp(&screen.at(a.slot).mean));
             }
             let (rows, height) = rows(own.len());
-            let group = |(at, y, is_labelled): (usize, f64, bool)| {
-                let (element, mut labels): (&Element, Vec<String>) = (
-                    own[at],
-                    dataset
-                        .row_labels(variable.shape, own[at].row)
-                        .iter()
-                        .map(ToString::to_string)
-                        .collect(),
-                );
-                labels.truncate(variable.shape.len() - usize::from(last.is_some()));
-                let quantiles = quantiles(&self.quantity(element).draws, [0.05, 0.25, 0.75, 0.95]);
-                let unpooled = unpooled
-                    .as_mut()
-                    .and_then(|own| own.estimate(element.slot, quantiles[2] - quantiles[1]));
-                Group {
-                    label: is_labelled.then(|| labels.join(", ")),
-                    y,
-                    mean: screen.at(element.slot).mean,
-                    quantiles,
-                    unpooled,
-                }
-            };
+            let drawn = self.gather(&Vec::from_iter(rows.iter().map(|row| own[row.0])), true);
+            let group =
+                |((at, y, is_labelled), Quantity { draws, .. }): ((usize, f64, bool), Quantity)| {
+                    let (element, mut labels): (&Element, Vec<String>) = (
+                        own[at],
+                        dataset
+                            .row_labels(variable.shape, own[at].row)
+                            .iter()
+                            .map(ToString::to_string)
+                            .collect(),
+                    );
+                    labels.truncate(variable.shape.len() - usize::from(last.is_some()));
+                    let quantiles = quantiles(&draws, [0.05, 0.25, 0.75, 0.95]);
+                    let unpooled = unpooled
+                        .as_mut()
+                        .and_then(|own| own.estimate(element.slot, quantiles[2] - quantiles[1]));
+                    Group {
+                        label: is_labelled.then(|| labels.join(", ")),
+                        y,
+                        mean: screen.at(element.slot).mean,
+                        quantiles,
+                        unpooled,
+                    }
+                };
             let between = if own.len() > LABELLED { own.len() - 2 * EXTREMES } else { 0 };
             let heading = last
                 .map(|plate| format!("{}[..][{}]", variable.name, dataset.label(plate, position)));
-            Panel { heading, groups: rows.into_iter().map(group).collect(), between, height }
+            Panel {
+                heading,
+                groups: rows.into_iter().zip(drawn).map(group).collect(),
+                between,
+                height,
+            }
         };
         (0..count).map(panel).collect()
     }

@@ -45,9 +45,19 @@ pub(super) fn abridgement(shown: usize, named: usize) -> String {
 }
 
 impl Fit {
-    pub(crate) fn quantity(&self, element: &Element) -> Quantity {
-        let draws = (0..self.draw_count()).map(|draw| self.draw(draw)[element.slot]).collect();
-        Quantity { name: self.dataset.name_of(element), draws }
+    /// With every draw, or if `may_thin`, with fewer where they would have to be drawn again.
+    pub(crate) fn gather(&self, elements: &[&Element], may_thin: bool) -> Vec<Quantity> {
+        let slots: Vec<_> = elements.iter().map(|own| own.slot).collect();
+        let draws = match may_thin
+            && slots.iter().any(|&slot| self.storage.stored.position(slot).is_none())
+        {
+            true => self.thinned_draws(),
+            false => (0..self.draw_count()).collect(),
+        };
+        let named = elements.iter().zip(self.columns(&slots, &draws));
+        named
+            .map(|(element, draws)| Quantity { name: self.dataset.name_of(element), draws })
+            .collect()
     }
 
     /// At most `most` of the elements that `names` stand for, and how many those are.
@@ -70,7 +80,7 @@ impl Fit {
         let chosen = lists
             .iter()
             .flat_map(|list| crate::math::evenly_spaced(list.len(), each).map(|at| list[at]));
-        Ok((chosen.map(|element| self.quantity(element)).collect(), count(usize::MAX)))
+        Ok((self.gather(&Vec::from_iter(chosen), false), count(usize::MAX)))
     }
 
     fn named<'a>(&self, reported: &'a [Reported], name: &str) -> Result<Vec<&'a Element>, Error> {

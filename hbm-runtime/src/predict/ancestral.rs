@@ -64,7 +64,7 @@ impl Canvas {
 
 impl Ancestral {
     /// `key` seeds the draw.
-    pub fn run(&self, fitted: Known, key: u64, canvas: &mut Canvas) -> Result<(), Error> {
+    pub fn run(&self, fitted: &Known, key: u64, canvas: &mut Canvas) -> Result<(), Error> {
         self.copies
             .iter()
             .for_each(|&[from, to]| canvas.cells[to as usize] = fitted.at(from as usize));
@@ -74,7 +74,7 @@ impl Ancestral {
     /// The same, where the copies are already made.
     pub fn redraw(
         &self,
-        fitted: Known,
+        fitted: &Known,
         key: u64,
         Canvas { cells, buffers, spare }: &mut Canvas,
     ) -> Result<(), Error> {
@@ -108,7 +108,7 @@ impl Ancestral {
                     length: step.length,
                 };
                 let rng = &mut stream(subkey(key, targets[0].into()));
-                step.way.sample(&arguments, (fitted.first, cells), drawn, rng)?;
+                step.way.sample(&arguments, (fitted, cells), drawn, rng)?;
                 targets
                     .iter()
                     .zip(&*drawn)
@@ -170,7 +170,7 @@ impl Way {
     fn sample(
         &self,
         arguments: &Arguments,
-        (fitted, cells): (&[f64], &[f64]),
+        (fitted, cells): (&Known, &[f64]),
         x: &mut [f64],
         rng: &mut Stream,
     ) -> Result<(), Error> {

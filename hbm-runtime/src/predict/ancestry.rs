@@ -1,5 +1,6 @@
 //! What a conditioned posterior still knows of the members that are not in its own rows.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::Fit;
@@ -19,16 +20,31 @@ pub(crate) struct Ancestry {
 }
 
 /// All that one draw knows. Its slots are those of the first fit, and then of each later table.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct Known<'a> {
-    pub first: &'a [f64],
+    /// What the first fit stores.
+    first: &'a [f64],
     later: &'a [f64],
+    /// That fit and its draw, if it does not store all. The rest is drawn only if it is asked for.
+    partial: Option<(&'a Fit, usize)>,
+    whole: OnceCell<Vec<f64>>,
 }
 
 impl Known<'_> {
     #[inline]
-    pub fn at(self, slot: usize) -> f64 {
-        self.first.get(slot).copied().unwrap_or_else(|| self.later[slot - self.first.len()])
+    pub fn at(&self, slot: usize) -> f64 {
+        let Some((fit, draw)) = self.partial else {
+            return self
+                .first
+                .get(slot)
+                .copied()
+                .unwrap_or_else(|| self.later[slot - self.first.len()]);
+        };
+        match (slot.checked_sub(fit.dataset.width()), fit.storage.stored.position(slot)) {
+            (Some(later), _) => self.later[later],
+            (_, Some(position)) => self.first[position],
+            _ => self.whole.get_or_init(|| fit.redrawn(draw))[slot],
+        }
     }
 }
 
@@ -37,7 +53,7 @@ impl Ancestry {
     pub(super) fn new(parent: &Fit, draws: &[usize], conditioned: &Fit) -> Self {
         let earlier = parent.ancestry.as_deref();
         let of_draw = |(own, &draw): (usize, &usize)| {
-            parent.known(draw).later.iter().chain(conditioned.draw(own))
+            parent.known(draw).later.iter().chain(conditioned.stored_draw(own))
         };
         Self {
             base: earlier.map_or(parent, |earlier| &earlier.base).clone(),
@@ -54,15 +70,20 @@ impl Ancestry {
 impl Fit {
     pub(crate) fn known(&self, draw: usize) -> Known<'_> {
         let Some(Ancestry { base, draws, values, .. }) = self.ancestry.as_deref() else {
-            return Known { first: self.draw(draw), later: &[] };
+            let partial = (!self.stores_all()).then_some((self, draw));
+            return Known { first: self.stored_draw(draw), partial, ..Known::default() };
         };
         let width = values.len() / draws.len();
-        Known { first: base.draw(draws[draw]), later: &values[draw * width..][..width] }
+        Known { later: &values[draw * width..][..width], ..base.known(draws[draw]) }
     }
 
     /// The data that was fitted, before any conditioning.
     pub(super) fn first_dataset(&self) -> &Dataset {
-        &self.ancestry.as_ref().map_or(self, |ancestry| &ancestry.base).dataset
+        &self.first_fit().dataset
+    }
+
+    pub(super) fn first_fit(&self) -> &Fit {
+        self.ancestry.as_ref().map_or(self, |ancestry| &ancestry.base)
     }
 
     pub(super) fn later_tables(&self) -> &[Arc<Dataset>] {

@@ -12,6 +12,8 @@ use crate::diagnostics::{HEAVY_TAIL, pareto_k};
 use crate::fit::Chain;
 use crate::math::log_mean_exp;
 use crate::random::{Batch, split, subkey};
+use crate::redraw::Storage;
+use crate::sampler::Stored;
 use crate::typed::Generative;
 use crate::{Error, Fit, Posterior, Real, stream};
 
@@ -127,7 +129,7 @@ impl<'a> Conditional<'a> {
         let (mut values, never) = (Vec::new(), vec![f64::NEG_INFINITY; self.groups.count]);
         let (mut held, mut sums, mut moved) = (never.clone(), never, Vec::new());
         self.particles.each(
-            self.fit.known(draw),
+            &self.fit.known(draw),
             (key, self.count),
             &mut particle,
             |proposed| {
@@ -177,7 +179,8 @@ impl<'a> Conditional<'a> {
         };
         let chains = self.fit.settings.map(self.fit.chains.iter().enumerate(), of_chain);
         let chains = chains.into_iter().collect::<Result<_, _>>()?;
-        let fit = Fit { dataset: self.table.clone(), chains, ..self.fit.clone() };
+        let storage = Storage::new(Stored::whole(self.table.width()));
+        let fit = Fit { dataset: self.table.clone(), chains, storage, ..self.fit.clone() };
         Ok(Fit { ancestry: Some(Arc::new(Ancestry::new(self.fit, draws, &fit))), ..fit })
     }
 

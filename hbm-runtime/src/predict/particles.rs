@@ -154,7 +154,7 @@ impl Particles {
     /// Calls `visit` with each of `count` particles, given one draw of the fit.
     pub fn each(
         &self,
-        fitted: Known,
+        fitted: &Known,
         (key, count): (u64, usize),
         particle: &mut Particle,
         mut visit: impl FnMut(&Particle),
@@ -172,7 +172,7 @@ impl Particles {
     /// the greatest.
     pub fn log_means(
         &self,
-        fitted: Known,
+        fitted: &Known,
         (key, count): (u64, usize),
         given: &[f64],
         particle: &mut Particle,
@@ -191,7 +191,7 @@ impl Particles {
     pub fn difficulties(&self, fit: &Fit, count: usize, seed: u64) -> Result<Vec<f64>, Error> {
         let (mut particle, mut means) = (self.particle(), vec![0.0; self.count]);
         for pilot in 0..PILOT_DRAWS {
-            let fitted = fit.known(pilot * fit.draw_count() / PILOT_DRAWS);
+            let fitted = &fit.known(pilot * fit.draw_count() / PILOT_DRAWS);
             let logs =
                 self.log_means(fitted, (subkey(!seed, pilot as u64), count), &[], &mut particle)?;
             for (mean, [average, greatest]) in means.iter_mut().zip(logs) {

@@ -56,6 +56,11 @@ impl Blueprint {
         self.fit.as_ref().map_or_else(Settings::default, |fit| fit.settings.clone())
     }
 
+    /// The draws to summarise in one pass, if reading each many times would draw it again each time.
+    pub fn costly_draws(&self) -> Option<Vec<usize>> {
+        self.fit.as_ref().filter(|fit| !fit.first_fit().stores_all()).map(Fit::thinned_draws)
+    }
+
     pub fn chains(&self) -> usize {
         self.fit.as_ref().map_or(1, |fit| fit.chains.len())
     }
@@ -73,7 +78,7 @@ impl Blueprint {
         let mut canvas = Canvas::new(self.recipe.len());
         draws.map(move |draw| {
             let (fitted, key) = self.start(draw);
-            ancestral.run(fitted, key, &mut canvas).map(|()| canvas.cells.clone())
+            ancestral.run(&fitted, key, &mut canvas).map(|()| canvas.cells.clone())
         })
     }
 

@@ -95,13 +95,13 @@ impl Series {
 
     pub fn sample(
         &self,
-        fitted: &[f64],
+        fitted: &super::Known,
         [correlation, sd]: [f64; 2],
         x: &mut [f64],
         rng: &mut Stream,
     ) -> Result<(), Error> {
         let mut values = match &self.fitted {
-            Some(slots) => fitted[slots.clone()].to_vec(),
+            Some(slots) => slots.clone().map(|slot| fitted.at(slot)).collect(),
             None => self.lattice.sample(sd, correlation, rng)?,
         };
         self.lattice.extend(

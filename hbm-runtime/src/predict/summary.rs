@@ -5,9 +5,11 @@ use std::ops::{Deref, Range};
 
 use super::ancestral::Canvas;
 use super::prediction::{Blueprint, Prediction};
-use crate::summary::{Precision, write_table};
+use super::recipe::Recipe;
+use crate::redraw::BATCH;
+use crate::summary::{Precision, Tally, write_table};
 use crate::typed::Generative;
-use crate::{Error, Label};
+use crate::{Error, Label, Statistics};
 
 /// The most new labels that are printed.
 const LISTED: usize = 10;
@@ -86,8 +88,15 @@ impl Blueprint {
         let blocks = (width..width + rows)
             .step_by(size)
             .map(|start| start..(width + rows).min(start + size));
-        let bands = self.settings().map(blocks, |cells| self.bands(cells));
-        let bands = bands.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        let bands = match self.costly_draws().filter(|_| rows > size) {
+            Some(draws) => self.running_bands(&draws)?,
+            None => self
+                .settings()
+                .map(blocks, |cells| self.bands(cells))
+                .into_iter()
+                .collect::<Result<Vec<_>, _>>()?
+                .concat(),
+        };
         let names = self.recipe.responses.iter().flat_map(|(column, cells)| {
             let spec = &self.table.graph().columns[*column];
             (0..cells.len()).map(|row| self.table.subscripted(spec.name, spec.shape, row))
@@ -98,13 +107,32 @@ impl Blueprint {
             .collect())
     }
 
+    fn running_bands(&self, draws: &[usize]) -> Result<Vec<[Band; 2]>, Error> {
+        let (Recipe { width, rows, .. }, settings) = (&self.recipe, self.settings());
+        let cells = Vec::from_iter((*width..width + rows).flat_map(|cell| [cell, cell + rows]));
+        let (ancestral, mut tally) = (self.recipe.plan(*width..width + rows), Tally::new(&cells));
+        for batch in draws.chunks(BATCH) {
+            let made = settings.map(batch, |&draw| {
+                let ((fitted, key), mut canvas) =
+                    (self.start(draw), Canvas::new(self.recipe.len()));
+                ancestral.run(&fitted, key, &mut canvas).map(|()| canvas.cells)
+            });
+            tally.add(&made.into_iter().collect::<Result<Vec<_>, _>>()?, &settings);
+        }
+        let band = |found: Result<Statistics, _>| {
+            let Statistics { mean, sd, q5, median, q95, .. } = found.unwrap_or(Statistics::UNKNOWN);
+            Band { mean, sd, q5, median, q95 }
+        };
+        Ok(Vec::from_iter(tally.statistics(f64::INFINITY).map(band)).as_chunks().0.to_vec())
+    }
+
     fn bands(&self, cells: Range<usize>) -> Result<Vec<[Band; 2]>, Error> {
         let (ancestral, mut canvas) =
             (self.recipe.plan(cells.clone()), Canvas::new(self.recipe.len()));
         let mut draws = vec![0.0; 2 * cells.len() * self.count];
         for draw in 0..self.count {
             let (fitted, key) = self.start(draw);
-            ancestral.run(fitted, key, &mut canvas)?;
+            ancestral.run(&fitted, key, &mut canvas)?;
             for (own, cell) in draws.chunks_exact_mut(2 * self.count).zip(cells.clone()) {
                 (own[draw], own[self.count + draw]) =
                     (canvas.cells[cell], canvas.cells[cell + self.recipe.rows]);

@@ -55,17 +55,15 @@ impl Fit {
         .concat()
     }
 
-    fn gathered(&self, elements: &[&Element], most: usize) -> Vec<Quantity> {
-        elements.iter().take(most).map(|own| self.quantity(own)).collect()
-    }
-
     fn shared_densities(&self, shared: &[&Element]) -> Option<Plot> {
         let note = if shared.len() > DENSITIES {
             format!("The first {DENSITIES} of {}.", shared.len())
         } else {
             String::new()
         };
-        (!shared.is_empty()).then(|| Quantity::densities(&self.gathered(shared, DENSITIES), &note))
+        (!shared.is_empty()).then(|| {
+            Quantity::densities(&self.gather(&shared[..shared.len().min(DENSITIES)], true), &note)
+        })
     }
 
     fn group_plots(&self, grouped: &[&Reported], screen: &Screen) -> String {
@@ -94,8 +92,9 @@ impl Fit {
         let ess =
             |element: &Element| summary.get(&self.dataset.name_of(element)).map(|row| row.ess());
         let by_ess = |elements: &mut dyn Iterator<Item = &'_ Element>| -> Vec<Element> {
+            let sampled = elements.filter(|own| self.storage.stored.position(own.slot).is_some());
             let mut known: Vec<_> =
-                elements.filter_map(|own| Some((ess(own)?.abs(), *own))).collect();
+                sampled.filter_map(|own| Some((ess(own)?.abs(), *own))).collect();
             known.sort_by(|a, b| a.0.total_cmp(&b.0));
             known.into_iter().map(|(_, own)| own).collect()
         };
@@ -103,7 +102,7 @@ impl Fit {
         let groups = by_ess(&mut grouped.iter().flat_map(|own| &own.elements));
         let worst = |most: usize| {
             let chosen = shared.iter().take(most - groups.len().min(1)).chain(groups.first());
-            self.gathered(&Vec::from_iter(chosen), most)
+            self.gather(&Vec::from_iter(chosen), false)
         };
         let note = "The shared parameters with the lowest ESS, and then the group with the lowest.";
         let (traces, pairs) = (worst(TRACES), worst(PAIRS));

@@ -230,7 +230,8 @@ impl Mover for Alternating<'_> {
         }
     }
 
-    fn draw(&mut self, batch: &mut Batch) -> &[f64] {
+    fn draw(&mut self, batch: Option<&mut Batch>) -> &[f64] {
+        let Some(batch) = batch else { return self.current.moved(&self.state.white) };
         self.current.draw(&self.state.white, batch)
     }
 }

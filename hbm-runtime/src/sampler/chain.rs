@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::Stored;
 use crate::random::Batch;
 use crate::{Error, Settings};
 
 /// One chain's draws.
 #[derive(Clone, Debug)]
 pub(crate) struct Chain {
-    /// Draw by draw, each as wide as the dataset's.
+    /// Draw by draw, the slots that are [`Stored`].
     pub values: Arc<Vec<f64>>,
     pub transitions: Vec<Transition>,
 }
@@ -46,13 +47,13 @@ impl Transition {
 /// A Markov chain's state, and the move that advances it.
 pub(crate) trait Mover: Send {
     fn advance(&mut self, batch: &mut Batch) -> Transition;
-    /// The whole draw at the current state.
-    fn draw(&mut self, batch: &mut Batch) -> &[f64];
+    /// The draw at the current state. With no `batch`, only what is moved is set.
+    fn draw(&mut self, batch: Option<&mut Batch>) -> &[f64];
 }
 
 pub(crate) struct Chains<M> {
     running: Vec<Running<M>>,
-    width: usize,
+    pub stored: Stored,
     settings: Settings,
     /// Moves from one kept draw to the next.
     pub stride: usize,
@@ -73,7 +74,7 @@ impl<M: Mover> Chains<M> {
     /// One chain for each batch. `warm_up` takes the chain's number.
     pub fn start<E: Send>(
         batches: Vec<Batch>,
-        width: usize,
+        stored: Stored,
         settings: &Settings,
         warm_up: impl Fn(usize, &mut Batch) -> Result<M, E> + Sync + Send,
     ) -> Result<Self, E> {
@@ -84,7 +85,7 @@ impl<M: Mover> Chains<M> {
         let running = running.into_iter().collect::<Result<_, _>>()?;
         Ok(Self {
             running,
-            width,
+            stored,
             settings: settings.clone(),
             stride: 1,
             stop_at_divergence: false,
@@ -94,7 +95,8 @@ impl<M: Mover> Chains<M> {
 
     /// Adds `draws` draws to each chain.
     pub fn extend(&mut self, draws: usize) -> Result<(), Error> {
-        let (width, stride, may_stop) = (self.width, self.stride, self.stop_at_divergence);
+        let (stored, stride, may_stop) = (&self.stored, self.stride, self.stop_at_divergence);
+        let width = stored.width();
         let stopped = AtomicBool::new(false);
         let too_large = |_| {
             Error::Settings(format!(
@@ -119,7 +121,10 @@ impl<M: Mover> Chains<M> {
                     stopped.store(true, Ordering::Relaxed);
                 }
                 chain.transitions.push(whole);
-                chain.values.extend_from_slice(chain.mover.draw(&mut chain.batch));
+                stored.pack(
+                    chain.mover.draw(stored.is_whole().then_some(&mut chain.batch)),
+                    &mut chain.values,
+                );
                 monitor.iter().for_each(|monitor| monitor.count_draw());
             }
         };
@@ -143,14 +148,14 @@ impl<M: Mover> Chains<M> {
         let length = lengths.min().filter(|&length| length > 0).ok_or(Error::Stopped)?;
         for chain in &mut self.running {
             chain.transitions.truncate(length);
-            chain.values.truncate(length * self.width);
+            chain.values.truncate(length * self.stored.width());
         }
         Ok(())
     }
 
     /// Runs each chain as long again, and keeps every other draw.
     pub fn double_stride(&mut self) -> Result<(), Error> {
-        let (draws, width) = (self.length(), self.width);
+        let (draws, width) = (self.length(), self.stored.width());
         let kept = draws / 2;
         for Running { values, transitions, .. } in &mut self.running {
             for draw in 0..kept {

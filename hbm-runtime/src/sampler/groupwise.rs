@@ -3,6 +3,8 @@
 //! A leaf costs one density however many groups there are, and a group that is far from Normal holds
 //! no other back. Proposals are Student-t, so a group's weight is bounded in its tails.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch};
 use rand::RngExt;
 use rand_distr::ChiSquared;
@@ -10,10 +12,11 @@ use rand_distr::ChiSquared;
 use super::Transition;
 use super::alternating::State;
 use crate::Real;
-use crate::density::Evaluator;
-use crate::gaussian::{Groups, Partition};
+use crate::density::{BLOCK_ROWS, Density, Evaluator, part_length, stretches};
+use crate::gaussian::{Groups, Partition, Parts};
 use crate::math::dense::dot;
 use crate::math::lanes::Lanes;
+use crate::parallel;
 use crate::random::Batch;
 
 /// The degrees of freedom of a group's proposal; see [`Batch::student_spreads`].
@@ -26,7 +29,8 @@ pub(super) struct Groupwise<'a> {
     /// For each group of one leaf: a random number, and its gain in log density.
     noise: Vec<f64>,
     gains: Vec<f64>,
-    row_gains: Vec<f64>,
+    /// For each part of the rows, a block of their gains and the sums of those by group.
+    parts: Vec<[Vec<f64>; 2]>,
     /// For each leaf, the sum of each group's probabilities of accepting an independent proposal.
     pub accepted: Vec<Vec<f64>>,
 }
@@ -34,7 +38,7 @@ pub(super) struct Groupwise<'a> {
 impl<'a> Groupwise<'a> {
     pub fn new(partition: &'a Partition) -> Self {
         let accepted = partition.leaves.iter().map(|groups| vec![0.0; groups.count]).collect();
-        Self { partition, noise: Vec::new(), gains: Vec::new(), row_gains: Vec::new(), accepted }
+        Self { partition, noise: Vec::new(), gains: Vec::new(), parts: Vec::new(), accepted }
     }
 
     /// Proposes the border's z afresh, from a Student-t that is nearly Normal.
@@ -65,9 +69,11 @@ impl<'a> Groupwise<'a> {
                 self.propose(groups, walks, &state.white, &mut next.white, batch);
                 evaluator.in_parts(&next.white, &mut next.parts);
                 batch.uniforms(&mut self.noise);
-                let level = evaluator.density.level;
+                let Density { level, is_threaded, .. } = *evaluator.density;
+                self.sum_gains(groups, [&state.parts, &next.parts], is_threaded);
                 let accepted =
                     dispatch!(level, simd => self.decide(simd, (leaf, walks), state, next));
+                self.take_rows(groups, &mut state.parts, &next.parts, is_threaded);
                 transition.acceptance = transition.acceptance.min(accepted / groups.count as f64);
                 transition.evaluations += 1;
             }
@@ -97,6 +103,56 @@ impl<'a> Groupwise<'a> {
         }
     }
 
+    /// Sets each group's gain in the log likelihood of its rows.
+    fn sum_gains(&mut self, groups: &Groups, parts: [&Parts; 2], is_threaded: bool) {
+        let [old, new] = parts.map(|own| own.rows.as_flattened());
+        let add = |rows: Range<usize>, [by_row, sums]: [&mut Vec<f64>; 2]| {
+            sums.clear();
+            sums.resize(groups.count + 1, 0.0);
+            for block in stretches(rows, BLOCK_ROWS) {
+                by_row.clear();
+                by_row.extend(
+                    new[block.clone()].iter().zip(&old[block.clone()]).map(|(new, old)| new - old),
+                );
+                groups.of_rows.scatter(block.start, by_row, sums);
+            }
+        };
+        let length = part_length(old.len(), groups.count);
+        self.parts.resize_with(old.len().div_ceil(length).max(1), Default::default);
+        if let [[by_row, _]] = &mut self.parts[..] {
+            return add(0..old.len(), [by_row, &mut self.gains]);
+        }
+        let parts = stretches(0..old.len(), length).zip(&mut self.parts);
+        parallel::map(is_threaded, parts, |(rows, own)| add(rows, own.each_mut()));
+        self.gains.clone_from(&self.parts[0][1]);
+        for [_, sums] in &self.parts[1..] {
+            self.gains.iter_mut().zip(sums).for_each(|(gain, part)| *gain += part);
+        }
+    }
+
+    /// Takes from `next` the rows of the groups that moved.
+    fn take_rows(&mut self, groups: &Groups, state: &mut Parts, next: &Parts, is_threaded: bool) {
+        let (old, new) = (state.rows.as_flattened_mut(), next.rows.as_flattened());
+        let (length, gains) = (part_length(old.len(), groups.count), &mut self.gains);
+        gains[groups.count] = 0.0;
+        let take = |first: usize, old: &mut [f64], moved: &mut Vec<f64>| {
+            for (old, start) in old.chunks_mut(BLOCK_ROWS).zip((first..).step_by(BLOCK_ROWS)) {
+                moved.resize(old.len(), 0.0);
+                groups.of_rows.load(start..start + old.len(), gains, moved);
+                for ((old, &new), &moved) in old.iter_mut().zip(&new[start..]).zip(&*moved) {
+                    *old = if moved == 1.0 { new } else { *old };
+                }
+            }
+        };
+        if let [[moved, _]] = &mut self.parts[..] {
+            return take(0, old, moved);
+        }
+        let parts = old.chunks_mut(length).zip(&mut self.parts).enumerate();
+        parallel::map(is_threaded, parts, |(part, (old, [moved, _]))| {
+            take(part * length, old, moved)
+        });
+    }
+
     /// Takes from `next` each group that is accepted. Returns the sum of their probabilities.
     #[inline(always)]
     fn decide<S: Simd>(
@@ -106,14 +162,7 @@ impl<'a> Groupwise<'a> {
         state: &mut State,
         next: &State,
     ) -> f64 {
-        let Groups { count, first, dims, ref of_rows } = self.partition.leaves[leaf];
-        let (rows, proposed_rows) =
-            (state.parts.rows.as_flattened_mut(), next.parts.rows.as_flattened());
-        self.row_gains.clear();
-        self.row_gains.extend(proposed_rows.iter().zip(&*rows).map(|(new, old)| new - old));
-        self.gains.clear();
-        self.gains.resize(count + 1, 0.0);
-        of_rows.add_rows(&self.row_gains, &mut self.gains);
+        let Groups { count, first, dims, .. } = self.partition.leaves[leaf];
         let run = |dim: usize| first + dim * count..first + (dim + 1) * count;
         let zero = Lanes::splat(simd, 0.0);
         let power = if walks { 0.0 } else { 0.5 * (GROUP_DF + dims as f64) };
@@ -147,10 +196,6 @@ impl<'a> Groupwise<'a> {
                 let accepted = &mut self.accepted[leaf];
                 (Lanes::part(simd, accepted, at, 0.0) + probability).store_part(accepted, at);
             }
-        }
-        of_rows.load(0..rows.len(), &self.gains, &mut self.row_gains);
-        for ((old, &new), &moved) in rows.iter_mut().zip(proposed_rows).zip(&self.row_gains) {
-            *old = if moved == 1.0 { new } else { *old };
         }
         state.log_density += gained.sum();
         probabilities.sum()

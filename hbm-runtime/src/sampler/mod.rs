@@ -10,6 +10,7 @@ mod metric;
 mod mixing;
 mod nuts;
 mod proposal;
+mod stored;
 mod sweep;
 mod tree;
 mod turn;
@@ -25,3 +26,4 @@ pub(crate) use sweep::{InnerMove, Local, Ridge, Sweep};
 
 /// An energy error beyond this is a divergence, as in Stan.
 const DIVERGENT_ENERGY: f64 = 1000.0;
+pub(crate) use stored::Stored;

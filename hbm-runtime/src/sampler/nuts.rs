@@ -96,8 +96,9 @@ impl Mover for Nuts<'_> {
         )
     }
 
-    fn draw(&mut self, batch: &mut Batch) -> &[f64] {
+    fn draw(&mut self, batch: Option<&mut Batch>) -> &[f64] {
         let (evaluator, white) = self.settle();
+        let Some(batch) = batch else { return evaluator.moved(white) };
         evaluator.draw(white, batch)
     }
 }

@@ -1,6 +1,7 @@
 //! The bytes of a saved fit, which `docs/files.md` describes. Every version must stay readable.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,9 @@ pub(super) struct Header {
     pub log_densities: Vec<Option<f64>>,
     /// Each name in a draw, with its number of values.
     pub variables: Vec<(String, usize)>,
+    /// The stretches of those values that are left out of each draw, and are drawn again from the seed.
+    #[serde(default)]
+    pub redrawn: Vec<Range<usize>>,
     pub chains: usize,
     pub draws: usize,
     pub settings: Settings,
@@ -120,7 +124,18 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents<'_>, String> {
     };
     let invalid = |error| format!("it is not a valid saved fit: {error}");
     let header: Header = serde_json::from_slice(header).map_err(invalid)?;
-    let width = header.variables.iter().fold(STATISTICS, |width, own| width.saturating_add(own.1));
+    let values = header.variables.iter().fold(0_usize, |width, own| width.saturating_add(own.1));
+    let ends = header.redrawn.iter().flat_map(|own| [own.start, own.end]).chain([values]);
+    if !ends.is_sorted() {
+        return Err(
+            "it is not a valid saved fit: it leaves out values that it does not have".to_owned()
+        );
+    }
+    let width = header
+        .redrawn
+        .iter()
+        .fold(values, |width, own| width - own.len())
+        .saturating_add(STATISTICS);
     let length = [header.chains, header.draws, width].into_iter().fold(8, usize::saturating_mul);
     if length == 0 || length != numbers.len() {
         return Err("it is not a valid saved fit: it has not as many draws as it says".to_owned());

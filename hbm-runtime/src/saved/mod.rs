@@ -13,6 +13,8 @@ use crate::data::{Dataset, Table, field_from_json, field_to_json, fields};
 use crate::density::Pointwise;
 use crate::fit::Chain;
 use crate::output::replace_file;
+use crate::redraw::Storage;
+use crate::sampler::Stored;
 use crate::typed::Generative;
 use crate::{BoundModel, Error, Fit, Posterior};
 
@@ -26,7 +28,13 @@ impl<D: Generative> Posterior<D> {
         self.require_own_data("saved")?;
         let (reported, data) =
             (self.dataset.reported(), Value::Object(data_of(&self.dataset)).to_string());
+        let (positions, mut start) = (self.positions_by_place(), 0);
+        let stretches = positions.chunk_by(|a, b| a.is_some() == b.is_some()).filter_map(|run| {
+            start += run.len();
+            run[0].is_none().then(|| start - run.len()..start)
+        });
         let header = Header {
+            redrawn: stretches.collect(),
             generator: concat!("hbm-runtime ", env!("CARGO_PKG_VERSION")).to_owned(),
             model: D::SOURCE.to_owned(),
             data_fingerprint: format::fingerprint(&data),
@@ -45,12 +53,12 @@ impl<D: Generative> Posterior<D> {
             elapsed: self.elapsed,
             is_complete: self.is_complete,
         };
-        let slots: Vec<_> =
-            reported.iter().flat_map(|own| &own.elements).map(|element| element.slot).collect();
         let transitions = self.chains.iter().flat_map(|chain| &chain.transitions);
         let numbers = transitions.enumerate().flat_map(|(draw, transition)| {
-            let values = self.draw(draw);
-            format::statistics(transition).into_iter().chain(slots.iter().map(|&slot| values[slot]))
+            let values = self.stored_draw(draw);
+            format::statistics(transition)
+                .into_iter()
+                .chain(positions.iter().flatten().map(|&at| values[at]))
         });
         replace_file(path.as_ref(), |out| format::write(out, &header, &data, numbers))
     }
@@ -115,13 +123,24 @@ fn places(dataset: &Dataset) -> Vec<usize> {
 }
 
 impl Fit {
-    /// The log joint density of a few draws. None where it is not finite.
+    /// Where each of a saved draw's values is in a stored one.
+    fn positions_by_place(&self) -> Vec<Option<usize>> {
+        let places = places(&self.dataset);
+        let mut positions = vec![None; places.iter().max().map_or(0, |last| last + 1)];
+        for (slot, place) in places.into_iter().enumerate() {
+            positions[place] = positions[place].or(self.storage.stored.position(slot));
+        }
+        positions
+    }
+
+    /// The log joint density of a few draws, with ½ for what is not stored. None where it is not finite.
     fn witnesses(&self) -> Vec<Option<f64>> {
         let pointwise = Pointwise::new(&self.dataset);
-        let draws = (0..WITNESSES).map(|k| self.draw(k * self.draw_count() / WITNESSES));
+        let draws =
+            (0..WITNESSES).map(|k| self.partial_draw(k * self.draw_count() / WITNESSES, 0.5));
         draws
             .map(|draw| {
-                Some(pointwise.log_prior(draw) + pointwise.log_likelihood(draw))
+                Some(pointwise.log_prior(&draw) + pointwise.log_likelihood(&draw))
                     .filter(|log| log.is_finite())
             })
             .collect()
@@ -150,6 +169,13 @@ impl Fit {
         }
         header.settings.check().map_err(|error| error.to_string())?;
         let (places, width) = (places(&dataset), numbers.len() / (header.chains * header.draws));
+        let mut is_saved = vec![true; reported.iter().map(|own| own.elements.len()).sum()];
+        header.redrawn.iter().for_each(|own| is_saved[own.clone()].fill(false));
+        let (saved, stored) = (
+            Stored::of(&is_saved),
+            Stored::of(&Vec::from_iter(places.iter().map(|&own| is_saved[own]))),
+        );
+        let places: Vec<_> = places.into_iter().filter_map(|own| saved.position(own)).collect();
         let chain = |numbers: &[[u8; 8]]| {
             let (mut values, mut transitions) =
                 (Vec::with_capacity(header.draws * places.len()), Vec::new());
@@ -176,6 +202,7 @@ impl Fit {
         let fit = Self {
             dataset: Arc::new(dataset),
             chains,
+            storage: Storage::new(stored),
             plan,
             verdict,
             settings,
@@ -188,7 +215,7 @@ impl Fit {
             Some((own, saved)) => (own - saved).abs() <= 1e-6 + 1e-10 * saved.abs(),
             None => own == saved,
         };
-        match fit.witnesses().into_iter().zip(log_densities).all(agree) {
+        match fit.witnesses().into_iter().zip(log_densities).all(agree) && fit.can_redraw() {
             true => Ok(fit),
             false => Err(changed("its draws no longer have the densities that they had")),
         }

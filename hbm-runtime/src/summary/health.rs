@@ -103,7 +103,7 @@ impl Checks<'_> {
     fn ess(&self) -> Option<Problem> {
         let asked = self.fit.settings.min_ess.unwrap_or(0.0);
         let needed = needed_ess(self.fit.chains.len()).max(asked);
-        let short = |row: &&Row| row.ess() < needed;
+        let short = |row: &&Row| !row.is_redrawn && row.ess() < needed;
         // Chance excuses a few elements of a large variable, but not most of them.
         let mostly_short = |variable: &Variable| {
             2 * self.rows[variable.rows.clone()].iter().filter(short).count() > variable.rows.len()
@@ -141,8 +141,11 @@ impl Checks<'_> {
         let mut beyond = Vec::new();
         for variable in self.variables {
             let limits = Limits::new(self.fit.chains.len(), variable.elements);
-            beyond
-                .extend(self.rows[variable.rows.clone()].iter().filter(|row| fails(row, &limits)));
+            beyond.extend(
+                self.rows[variable.rows.clone()]
+                    .iter()
+                    .filter(|row| !row.is_redrawn && fails(row, &limits)),
+            );
         }
         beyond
     }

@@ -5,6 +5,8 @@ mod export;
 mod health;
 mod limits;
 mod problem;
+mod redrawn;
+mod rows;
 mod screen;
 mod table;
 #[cfg(test)]
@@ -17,17 +19,15 @@ pub(crate) use digits::Precision;
 pub use health::Health;
 pub use problem::Problem;
 pub(crate) use problem::counted;
+pub(crate) use redrawn::Tally;
 use rustc_hash::FxHashMap;
 pub(crate) use screen::Screen;
 pub(crate) use table::{HEADINGS, Line, printable, write_table};
 
 use crate::Fit;
 use crate::data::{Dataset, Element};
-use crate::diagnostics::{Diagnostics, Statistics, frozen_chains};
-use crate::graph::{Field, Law, Role, Shape, VariableId};
-
-/// Neighbours in a draw are gathered together, so that each cache line is read once.
-const GATHERED: usize = 16;
+use crate::diagnostics::Statistics;
+use crate::graph::Shape;
 
 /// The estimates and diagnostics of every parameter and derived quantity.
 ///
@@ -51,6 +51,8 @@ pub struct Row {
     position: usize,
     statistics: Statistics,
     finite: bool,
+    /// If so it is drawn exactly given the other rows, whose R-hat and ESS speak for it.
+    is_redrawn: bool,
     /// The chains, from 0, in which it is a parameter that should move and does not.
     frozen: Vec<usize>,
 }
@@ -78,13 +80,8 @@ impl Fit {
 
     fn summary_of(&self, choose: &dyn Fn(&[Element]) -> Vec<&Element>) -> Summary {
         let (dataset, reported) = (&*self.dataset, self.dataset.reported());
-        let diagnostics = Diagnostics::new(self.chains.len(), self.chain_length());
         let chosen: Vec<_> = reported.iter().map(|named| choose(&named.elements)).collect();
-        let elements = chosen.concat();
-        let blocks: Vec<_> = elements.chunks(GATHERED).collect();
-        let blocks =
-            self.settings.map(0..blocks.len(), |block| self.rows(&diagnostics, blocks[block]));
-        let rows: Vec<Row> = blocks.into_iter().flatten().collect();
+        let rows = self.rows(&chosen);
         let mut variables: Vec<Variable> = Vec::new();
         for (named, chosen) in reported.iter().zip(&chosen) {
             let start = variables.last().map_or(0, |last| last.rows.end);
@@ -110,52 +107,6 @@ impl Fit {
     /// Whether the draws can be trusted. This costs a whole [`summary`](Self::summary).
     pub fn health(&self) -> Health {
         self.summary().health
-    }
-
-    pub(crate) fn chain_length(&self) -> usize {
-        self.chains[0].transitions.len()
-    }
-
-    fn rows(&self, diagnostics: &Diagnostics, elements: &[&Element]) -> Vec<Row> {
-        let (dataset, count) = (&*self.dataset, self.draw_count());
-        let mut columns = vec![0.0; elements.len() * count];
-        let draws = self.chains.iter().flat_map(|chain| chain.values.chunks(dataset.width()));
-        for (at, draw) in draws.enumerate() {
-            for (column, element) in elements.iter().enumerate() {
-                columns[column * count + at] = draw[element.slot];
-            }
-        }
-        let row = |(&&Element { variable, slot, row: position }, draws): (&&Element, &[f64])| {
-            let row = slot - dataset.slots(variable).start;
-            let statistics = diagnostics.describe(draws);
-            let mut frozen = frozen_chains(draws, self.chain_length());
-            frozen.retain(|_| should_move(dataset, variable, row));
-            Row {
-                name: dataset.element_name(variable, row),
-                position,
-                statistics: statistics.unwrap_or(Statistics::UNKNOWN),
-                finite: statistics.is_ok(),
-                frozen,
-            }
-        };
-        elements.iter().zip(columns.chunks(count)).map(row).collect()
-    }
-}
-
-fn should_move(dataset: &Dataset, variable: VariableId, row: usize) -> bool {
-    let variable = &dataset.graph().variables[variable];
-    match &variable.role {
-        // The data may leave no doubt about a discrete value.
-        Role::Latent(Law::Scalar(law)) => !law.family.discrete,
-        // The sum fixes a lone member.
-        Role::Latent(Law::Dirichlet { .. } | Law::Field { field: Field::SumToZero, .. }) => {
-            variable.shape.last().is_some_and(|&plate| dataset.group_size(plate, row) > 1)
-        }
-        Role::Latent(Law::Lkj { .. }) => {
-            !matches!(dataset.positions(variable.shape, row)[..], [.., i, j] if i == j)
-        }
-        Role::Latent(_) => true,
-        _ => false,
     }
 }
 

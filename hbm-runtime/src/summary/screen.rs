@@ -9,7 +9,7 @@ use crate::math::evenly_spaced;
 /// The slots whose sums stay in the cache while the draws stream past.
 const BLOCK: usize = 2048;
 /// A variable of up to this many elements is diagnosed in full.
-const FEW: usize = 1000;
+pub(super) const FEW: usize = 1000;
 /// Of a larger one: this many evenly spaced, and this many of the worst by each of two measures.
 const SPACED: usize = 300;
 const WORST: usize = 50;
@@ -35,11 +35,20 @@ type Half = [f64; 3];
 
 impl Screen {
     pub fn of(fit: &Fit, slots: Range<usize>) -> Self {
-        let blocks = slots.clone().step_by(BLOCK).map(|start| start..slots.end.min(start + BLOCK));
-        Self {
-            start: slots.start,
-            figures: fit.settings.map(blocks, |block| screened(fit, block)).concat(),
+        let stored = &fit.storage.stored;
+        let positions = if stored.is_whole() { slots.clone() } else { 0..stored.width() };
+        let blocks =
+            positions.clone().step_by(BLOCK).map(|start| start..positions.end.min(start + BLOCK));
+        let mut figures = fit.settings.map(blocks, |block| screened(fit, block)).concat();
+        if !stored.is_whole() {
+            let of_slot = |(slot, mean): (usize, f64)| match stored.position(slot) {
+                Some(position) => figures[position],
+                // An exact draw cannot mix badly, but it may not be finite.
+                None => Screened { mean, disagreement: 0.0 * mean, stickiness: 0.0 },
+            };
+            figures = slots.clone().zip(redrawn_means(fit, &slots)).map(of_slot).collect();
         }
+        Self { start: slots.start, figures }
     }
 
     pub fn at(&self, slot: usize) -> Screened {
@@ -66,6 +75,23 @@ impl Screen {
     }
 }
 
+fn redrawn_means(fit: &Fit, slots: &Range<usize>) -> Vec<f64> {
+    let (draws, mut means) = (fit.thinned_draws(), vec![0.0; slots.len()]);
+    if slots.clone().any(|slot| fit.storage.stored.position(slot).is_none()) {
+        let share = 1.0 / draws.len() as f64;
+        fit.redraw_each(&draws, |batch| {
+            for draw in batch {
+                means
+                    .iter_mut()
+                    .zip(&draw[slots.clone()])
+                    .for_each(|(mean, value)| *mean += share * value);
+            }
+        });
+    }
+    means
+}
+
+/// `slots` are positions in a stored draw.
 fn screened(fit: &Fit, slots: Range<usize>) -> Vec<Screened> {
     let length = fit.chain_length();
     let starts = (0..fit.chains.len()).map(|chain| chain * length);
@@ -93,10 +119,10 @@ fn screened(fit: &Fit, slots: Range<usize>) -> Vec<Screened> {
 fn half(fit: &Fit, draws: Range<usize>, slots: &Range<usize>) -> Vec<Half> {
     let (size, count) = (slots.len(), draws.len() as f64);
     // Sums about the first draw keep their digits far from zero.
-    let first = &fit.draw(draws.start)[slots.clone()];
+    let first = &fit.stored_draw(draws.start)[slots.clone()];
     let ([mut sums, mut squares, mut steps], mut last) = ([(); 3].map(|()| vec![0.0; size]), first);
     for draw in draws {
-        let values = &fit.draw(draw)[slots.clone()];
+        let values = &fit.stored_draw(draw)[slots.clone()];
         let totals = sums.iter_mut().zip(&mut squares).zip(&mut steps);
         for (((sum, square), step), ((value, first), last)) in
             totals.zip(values.iter().zip(first).zip(last))

@@ -36,7 +36,16 @@ impl Totals {
             (value >= 0.0 && weight >= 0.0).then_some(())?;
             self.known[group as usize] += value * weight;
         }
-        if values.is_none() {
+        if values.is_none() && operand.uniform {
+            // One value on every row needs only each group's total weight.
+            let mut sums = vec![0.0; self.known.len()];
+            groups
+                .iter()
+                .enumerate()
+                .for_each(|(row, &group)| sums[group as usize] += weights.at(row, &[]));
+            let groups = (0..sums.len() as u32).collect();
+            self.addends.push(Addend { operand, groups, weights: Input::data(&sums) });
+        } else if values.is_none() {
             self.addends.push(Addend { operand, groups: groups.to_vec(), weights });
         }
         Some(())

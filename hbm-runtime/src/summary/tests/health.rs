@@ -134,7 +134,14 @@ fn health_of_many(elements: usize, length: usize, rho: f64) -> (Health, Vec<Row>
         let mut rng = stream(element as u64);
         let draws = [(); 4].map(|()| autoregressive(length, rho, &mut rng)).concat();
         let statistics = diagnostics.describe(&draws).unwrap();
-        Row { name: String::new(), position: 0, statistics, finite: true, frozen: Vec::new() }
+        Row {
+            name: String::new(),
+            position: 0,
+            statistics,
+            finite: true,
+            is_redrawn: false,
+            frozen: Vec::new(),
+        }
     });
     let variable = Variable { name: "theta", shape: &[], rows: 0..elements, elements };
     (Health::of(&healthy(GROUPS, 4, length), &rows, &[variable]), rows)

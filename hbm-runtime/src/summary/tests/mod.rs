@@ -62,6 +62,7 @@ pub(crate) fn fit_of(
         Chain { values: Arc::new(values), transitions: vec![transition; length] }
     };
     Fit {
+        storage: crate::redraw::Storage::new(crate::sampler::Stored::whole(width)),
         ancestry: None,
         is_complete: true,
         chains: (0..chains).map(chain).collect(),
