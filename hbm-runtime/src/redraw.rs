@@ -93,7 +93,8 @@ impl Fit {
     /// Makes `draws` on all threads, and lends them to `visit` in order, a batch at a time.
     pub(crate) fn redraw_each(&self, draws: &[usize], mut visit: impl FnMut(&[Vec<f64>])) {
         let makers = self.settings.thread_count().min(MAKERS);
-        let mut evaluators = vec![Evaluator::new(self.redrawing_density()); makers];
+        let mut evaluators =
+            Vec::from_iter((0..makers).map(|_| Evaluator::new(self.redrawing_density())));
         let mut made = vec![Vec::new(); BATCH];
         for batch in draws.chunks(BATCH) {
             let (made, each) = (&mut made[..batch.len()], batch.len().div_ceil(makers));

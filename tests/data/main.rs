@@ -10,6 +10,7 @@ macro_rules! read {
 mod binding;
 mod dialects;
 mod inputs;
+mod limits;
 mod reading;
 mod wide;
 

@@ -8,7 +8,6 @@ mod discrete;
 mod fields;
 mod generated;
 mod guard;
-mod jobs;
 mod laws;
 mod new_tables;
 #[path = "../inference/support.rs"]

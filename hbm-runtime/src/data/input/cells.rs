@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use super::UNDECODED;
-use super::numbers::{Numbers, is_missing};
+use super::numbers::{Numbers, is_missing, limit};
 use crate::data::Label;
 use crate::data::dataset::has_labels;
 use crate::data::table::{Present, Values};
@@ -34,6 +34,15 @@ impl Gaps {
     }
 }
 
+/// What is taken from a cell such as `<5`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Limits {
+    Refused,
+    Value,
+    /// Whether it is one.
+    Flag,
+}
+
 /// The values of a column so far.
 pub(super) struct Cells {
     /// With placeholders where they are missing.
@@ -41,23 +50,25 @@ pub(super) struct Cells {
     /// The rows that are missing.
     gaps: Vec<usize>,
     remedy: Option<String>,
+    limits: Limits,
 }
 
 impl Cells {
-    pub fn new(graph: &Graph, kind: ColumnKind, gaps: Gaps) -> Self {
+    pub fn new(graph: &Graph, kind: ColumnKind, gaps: Gaps, limits: Limits) -> Self {
         let filled = match kind {
             ColumnKind::Real => Values::Real(Vec::new()),
             ColumnKind::Count => Values::Count(Vec::new()),
             ColumnKind::Factor(plate) if has_labels(graph, plate) => Values::Label(Vec::new()),
             ColumnKind::Factor(_) => Values::Number(Vec::new()),
         };
-        Self { filled, gaps: Vec::new(), remedy: gaps.remedy() }
+        Self { filled, gaps: Vec::new(), remedy: gaps.remedy(), limits }
     }
 
     /// Whether both turn a cell into the same value.
     pub fn reads_like(&self, other: &Self) -> bool {
         discriminant(&self.filled) == discriminant(&other.filled)
             && self.is_optional() == other.is_optional()
+            && self.limits == other.limits
     }
 
     fn is_optional(&self) -> bool {
@@ -67,6 +78,24 @@ impl Cells {
     /// Adds a cell, or says what is wrong with it.
     #[inline]
     pub fn push(&mut self, text: &str, numbers: &mut Numbers) -> Result<(), String> {
+        match self.limits {
+            Limits::Refused => self.push_value(text, numbers),
+            Limits::Flag => self.push_value(if limit(text).is_some() { "1" } else { "0" }, numbers),
+            Limits::Value => {
+                let (digits, is_strict) = limit(text).unwrap_or((text, false));
+                self.push_value(digits, numbers)?;
+                if let (Values::Count(counts), true) = (&mut self.filled, is_strict)
+                    && let Some(count) = counts.last_mut()
+                {
+                    *count = count.checked_sub(1).ok_or_else(|| format!("no count is `{text}`"))?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    #[inline]
+    fn push_value(&mut self, text: &str, numbers: &mut Numbers) -> Result<(), String> {
         let whole = || numbers.plain(text).filter(|&x| x == (x as u64) as f64).map(|x| x as u64);
         match &mut self.filled {
             Values::Real(values) if let Some(value) = numbers.plain(text) => values.push(value),

@@ -99,8 +99,9 @@ impl<'a> Reader<'a> {
         members: &'a dyn Fn(PlateId) -> Option<&'a Vec<Value>>,
     ) -> Self {
         let spec = &graph.columns[column];
-        let cells =
-            (need == Need::Values).then(|| Cells::new(graph, spec.kind, gaps_of(graph, column)));
+        let cells = (need == Need::Values).then(|| {
+            Cells::new(graph, spec.kind, gaps_of(graph, column), super::cells::Limits::Refused)
+        });
         let depths = if key_length(graph, spec.shape) == 0 { spec.shape.len() } else { 0 };
         Self {
             graph,

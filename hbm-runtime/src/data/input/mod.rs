@@ -38,6 +38,8 @@ pub struct Input {
     origin: Origin,
     /// The model's name for a column, and the table's.
     renames: Vec<(String, String)>,
+    /// The names that say which cells of their columns are limits.
+    flags: Vec<String>,
     decimal_mark: Option<u8>,
     encoding: Option<String>,
 }
@@ -64,7 +66,7 @@ pub enum Need {
 
 impl Input {
     fn new(origin: Origin) -> Self {
-        Self { origin, renames: Vec::new(), decimal_mark: None, encoding: None }
+        Self { origin, renames: Vec::new(), flags: Vec::new(), decimal_mark: None, encoding: None }
     }
 
     /// A table with a header, whose cells are separated by commas, semicolons, tabs or bars.
@@ -86,6 +88,13 @@ impl Input {
     pub fn column(mut self, name: &str, header: &str) -> Self {
         self.renames.push((name.to_owned(), header.to_owned()));
         self
+    }
+
+    /// Lets the column `header` have limits such as `<5`. The model's `flag` is 1 in those rows and 0 in
+    /// the rest, for `.left_censored(flag[i])`. The value is the limit, or 4 if `<5` is a count.
+    pub fn below(mut self, flag: &str, header: &str) -> Self {
+        self.flags.push(flag.to_owned());
+        self.column(flag, header)
     }
 
     /// Says that numbers are written as `1,234.5`, for a file that does not show it.
@@ -117,6 +126,13 @@ impl Input {
 
     /// A column that is given to a name that the model lacks would be ignored.
     fn check_renames(&self, graph: &Graph) -> Result<(), DataError> {
+        if let (Origin::Json(_), Some(flag)) = (&self.origin, self.flags.first()) {
+            return Err(DataError::new(
+                Header,
+                "`Input::below` is for tables; in JSON, give it an array of its own",
+            )
+            .in_column(flag));
+        }
         let is_read = |name: &str| {
             let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['_', '.']);
             names(graph).any(|own| name.strip_prefix(own).is_some_and(is_part))

@@ -24,6 +24,15 @@ pub(super) fn looks_numeric(text: &str) -> bool {
     [b'.', b','].into_iter().any(|mark| with_mark(text, mark).is_some())
 }
 
+/// The number in an upper limit such as `<5` or `≤ 0.1`, and whether it is itself ruled out.
+pub(super) fn limit(text: &str) -> Option<(&str, bool)> {
+    let signs = [("<=", false), ("≤", false), ("<", true)];
+    let found = signs
+        .into_iter()
+        .find_map(|(sign, is_strict)| Some((text.strip_prefix(sign)?.trim_start(), is_strict)));
+    found.filter(|(digits, _)| looks_numeric(digits))
+}
+
 /// The value of `text` if `mark` is the decimal one, and the other may separate thousands.
 fn with_mark(text: &str, mark: u8) -> Option<f64> {
     let (mark, other) = if mark == b'.' { ('.', ',') } else { (',', '.') };
@@ -121,6 +130,11 @@ impl Numbers {
             {
                 return Err(format!(
                     "`{text}` is a percentage; save it as the number that the model should get"
+                ));
+            }
+            (None, None) if limit(text).is_some() => {
+                return Err(format!(
+                    "`{text}` is a limit, not a number; give the model `.left_censored(flag[i])`, and read the file with `Input::below`"
                 ));
             }
             (None, None) => {

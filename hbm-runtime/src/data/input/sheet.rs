@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::body::Body;
-use super::cells::{Cells, Gaps};
+use super::cells::{Cells, Gaps, Limits};
 use super::dialect::{Dialect, line_at, plain, reader, trimmed};
 use super::{Input, UNDECODED, labels, names};
 use crate::data::DataError;
@@ -34,6 +34,7 @@ pub(super) struct Wanted {
     pub position: usize,
     kind: ColumnKind,
     gaps: Gaps,
+    limits: Limits,
 }
 
 impl Wanted {
@@ -42,7 +43,7 @@ impl Wanted {
     }
 
     pub fn cells(&self, graph: &Graph) -> Cells {
-        Cells::new(graph, self.kind, self.gaps)
+        Cells::new(graph, self.kind, self.gaps, self.limits)
     }
 }
 
@@ -73,7 +74,9 @@ impl<'a> Sheet<'a> {
     fn positions(&self, name: &str) -> Vec<usize> {
         let (sought, cells) = (self.input.header_of(name), || 0..self.header.len());
         let is_renamed = |at: usize| {
-            sought == name && self.input.renames.iter().any(|own| own.1 == self.header[at])
+            let mut renames =
+                self.input.renames.iter().filter(|own| !self.input.flags.contains(&own.0));
+            sought == name && renames.any(|own| own.1 == self.header[at])
         };
         let exact: Vec<_> = cells().filter(|&at| self.header[at] == sought).collect();
         if !exact.is_empty() {
@@ -122,7 +125,18 @@ impl<'a> Sheet<'a> {
                 return Err(DataError::new(Header, message).in_column(name));
             }
         };
-        let wanted = Wanted { position, kind, gaps };
+        let limits = match self
+            .input
+            .flags
+            .iter()
+            .filter(|flag| self.positions(flag) == [position])
+            .collect::<Vec<_>>()[..]
+        {
+            [] => Limits::Refused,
+            ref flags if flags.iter().any(|flag| *flag == name) => Limits::Flag,
+            _ => Limits::Value,
+        };
+        let wanted = Wanted { position, kind, gaps, limits };
         let same = |other: &Wanted| {
             other.position == position
                 && other.cells(self.graph).reads_like(&wanted.cells(self.graph))
