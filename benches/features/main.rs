@@ -9,6 +9,7 @@ mod models;
 mod pictures;
 mod prediction;
 mod scale;
+mod steps;
 
 use std::time::Instant;
 
@@ -71,9 +72,10 @@ fn main() -> Result<(), Failure> {
         ["crossed", rows, first, second] => {
             scale::crossed(rows.parse()?, first.parse()?, second.parse()?)?
         }
+        ["steps", rows, groups] => steps::each(rows.parse()?, groups.parse()?)?,
         ["write", groups] => files::write(groups.parse()?)?,
         _ => println!(
-            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS, \
+            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS, steps ROWS GROUPS, \
              conjugate beta|gamma|normal GROUPS, bernoulli ROWS GROUPS, threads ROWS GROUPS, crossed ROWS FIRST SECOND"
         ),
     }

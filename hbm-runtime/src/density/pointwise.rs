@@ -78,6 +78,22 @@ impl Pointwise {
         sum_log_densities(parts)
     }
 
+    /// Calls `visit` with the log prior of each row or vector of a parameter, and its first slot.
+    pub fn visit_log_priors(
+        &self,
+        dataset: &Dataset,
+        draw: &[f64],
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let (mut workspace, _) = self.enter(draw);
+        for (id, statement) in &self.priors {
+            let slots = dataset.slots(*id).step_by(dataset.vector_length(*id));
+            slots
+                .zip(statement.log_densities(&mut workspace))
+                .for_each(|(slot, log)| visit(slot, log));
+        }
+    }
+
     pub fn log_likelihood(&self, draw: &[f64]) -> f64 {
         let (mut workspace, _) = self.enter(draw);
         sum_log_densities(

@@ -24,10 +24,9 @@ impl<D: Generative> Posterior<D> {
     pub fn leave_groups_out<P: Plate<Draw = D>>(&self) -> Result<Loo, Error> {
         self.require_own_data("cross-validated")?;
         let (dataset, likelihood) = (&*self.dataset, Likelihood::new(&self.dataset));
-        let groups = owned_by(dataset, &likelihood, P::ID)?;
+        let mut groups = owned_by(dataset, &likelihood, P::ID)?;
         let integral = Integral::of(dataset, &self.draw(0), &groups);
-        let (logs, particles, beyond_reach) =
-            self.log_marginals(&likelihood, &groups, integral.as_ref())?;
+
         let mut prints = vec![None; groups.count];
         for (row, &group) in groups
             .of_rows
@@ -39,12 +38,28 @@ impl<D: Generative> Posterior<D> {
                 fingerprint(dataset, &likelihood, row).wrapping_add(prints[group].unwrap_or(0)),
             );
         }
+        let part = |member: usize, logs: &[f64]| {
+            let name = dataset.label(P::ID, member).to_string();
+            Part::new(name, leave_out(&mut logs.to_vec()), prints[member].unwrap_or(0))
+        };
+        let mut settled = vec![None; groups.count];
+        if integral.is_none() {
+            let reached = self.fitted_marginals(&likelihood, &groups)?.into_iter().enumerate();
+            settled = self.settings.map(reached, |(member, logs)| {
+                Some(part(member, &logs?)).filter(|own| own.k <= reliable_shape(self.draw_count()))
+            });
+            groups
+                .of_rows
+                .iter_mut()
+                .for_each(|group| _ = group.take_if(|own| settled[*own].is_some()));
+        }
+        let (logs, particles, beyond_reach) =
+            self.log_marginals(&likelihood, &groups, integral.as_ref())?;
         let left_out = |(member, logs): (usize, Vec<f64>)| {
-            let mut part = Part::new(
-                dataset.label(P::ID, member).to_string(),
-                leave_out(&mut logs.clone()),
-                prints[member].unwrap_or(0),
-            );
+            if let Some(part) = &settled[member] {
+                return Ok(part.clone());
+            }
+            let mut part = part(member, &logs);
             if beyond_reach[member] || part.k > reliable_shape(self.draw_count()) {
                 let refit = self.refit::<D>(
                     (P::ID, member),

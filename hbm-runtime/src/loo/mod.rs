@@ -2,6 +2,7 @@
 //! Gabry 2017).
 
 mod comparison;
+mod fitted;
 mod groups;
 mod ownership;
 mod refit;

@@ -299,6 +299,12 @@ impl<S: Simd> Real for Lanes<S> {
 
     #[inline(always)]
     fn pow(self, exponent: Self) -> Self {
+        // The error is up to four units in the last place for each unit of this logarithm.
+        // Whole exponents go the slow way, so that whole powers are exact.
+        let log = exponent * self.ln();
+        if (log.0.abs().simd_lt(8.0) & exponent.0.floor().simd_lt(exponent.0)).all_true() {
+            return log.exp();
+        }
         let (mut bases, exponents) = (self.chunk(), exponent.chunk());
         for lane in 0..LANES {
             bases[lane] = bases[lane].powf(exponents[lane]);

@@ -21,7 +21,7 @@ pub(crate) use ancestry::{Ancestry, Known};
 pub use check::Check;
 pub(crate) use integral::Integral;
 pub(crate) use matching::{Matching, plates_read_whole};
-pub(crate) use particles::{Groups, Particles};
+pub(crate) use particles::{Groups, Particle, Particles};
 pub use prediction::{Predicted, Prediction};
 pub(crate) use replicates::Replicates;
 pub use summary::{Band, PredictedRow, PredictionSummary};

@@ -1,5 +1,6 @@
 //! Predictions for a whole table, which are made as they are read.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ use crate::graph::{PlateKind, Role};
 use crate::random::subkey;
 use crate::typed::{Generative, ProperPrior, ResponseReader};
 use crate::{BoundModel, Error, Estimate, Fit, Label, Members, Plate, Posterior, Settings};
+
+const CELLS_AHEAD: usize = 1 << 20;
 
 /// Predictions for each row of a table, one for each draw. It stores none of them, and gives the
 /// same ones each time that it is read.
@@ -70,15 +73,24 @@ impl Blueprint {
         self.cells_of(0..self.count)
     }
 
+    /// A few draws are made ahead, on the fit's threads.
     pub fn cells_of(
         &self,
-        draws: impl ExactSizeIterator<Item = usize>,
+        draws: impl Iterator<Item = usize>,
     ) -> impl ExactSizeIterator<Item = Result<Vec<f64>, Error>> {
-        let ancestral = self.recipe.plan(0..self.recipe.width + self.recipe.rows);
-        let mut canvas = Canvas::new(self.recipe.len());
-        draws.map(move |draw| {
-            let (fitted, key) = self.start(draw);
-            ancestral.run(&fitted, key, &mut canvas).map(|()| canvas.cells.clone())
+        let (ancestral, settings) =
+            (self.recipe.plan(0..self.recipe.width + self.recipe.rows), self.settings());
+        let ahead = (CELLS_AHEAD / self.recipe.len().max(1)).clamp(2, 256);
+        let (draws, mut made) = (Vec::from_iter(draws), VecDeque::new());
+        (0..draws.len()).map(move |at| {
+            if made.is_empty() {
+                made = VecDeque::from(settings.map(draws[at..].iter().take(ahead), |&draw| {
+                    let ((fitted, key), mut canvas) =
+                        (self.start(draw), Canvas::new(self.recipe.len()));
+                    ancestral.run(&fitted, key, &mut canvas).map(|()| canvas.cells)
+                }));
+            }
+            made.pop_front().expect("this draw was made")
         })
     }
 

@@ -110,14 +110,9 @@ impl Blueprint {
     fn running_bands(&self, draws: &[usize]) -> Result<Vec<[Band; 2]>, Error> {
         let (Recipe { width, rows, .. }, settings) = (&self.recipe, self.settings());
         let cells = Vec::from_iter((*width..width + rows).flat_map(|cell| [cell, cell + rows]));
-        let (ancestral, mut tally) = (self.recipe.plan(*width..width + rows), Tally::new(&cells));
-        for batch in draws.chunks(BATCH) {
-            let made = settings.map(batch, |&draw| {
-                let ((fitted, key), mut canvas) =
-                    (self.start(draw), Canvas::new(self.recipe.len()));
-                ancestral.run(&fitted, key, &mut canvas).map(|()| canvas.cells)
-            });
-            tally.add(&made.into_iter().collect::<Result<Vec<_>, _>>()?, &settings);
+        let (mut made, mut tally) = (self.cells_of(draws.iter().copied()), Tally::new(&cells));
+        while made.len() > 0 {
+            tally.add(&made.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?, &settings);
         }
         let band = |found: Result<Statistics, _>| {
             let Statistics { mean, sd, q5, median, q95, .. } = found.unwrap_or(Statistics::UNKNOWN);

@@ -3,7 +3,7 @@
 //! A row whose rate is θm has a density proportional to (θm)^s exp(−θmw). For a Poisson count y,
 //! s = y and w = 1. For an amount y, s is the shape and w = y; if it is censored, s = 0.
 
-use super::parts::{gamma_rate, gamma_shape, known, log_factorials, log_power, rising};
+use super::parts::{gamma_rate, gamma_shapes, known, log_factorials, log_power, rising};
 use super::totals::Totals;
 use super::{Conjugate, reads};
 use crate::data::Dataset;
@@ -85,7 +85,7 @@ impl Conjugate {
             Likelihood::Survival => (Input::Fixed(0.0).into(), Input::data(y)),
             Likelihood::Gamma => {
                 y.iter().all(|&amount| amount > 0.0).then_some(())?;
-                self.add(gamma_shape(bind(&others[0]), known(y), rows));
+                self.add(gamma_shapes(bind(&others[0]), y));
                 (bind(&others[0]), Input::data(y))
             }
         };

@@ -2,7 +2,7 @@
 
 use crate::density::{Input, Operand, Term};
 use crate::graph::Family;
-use crate::math::ln_rising;
+use crate::math::{Column, ln_rising};
 use crate::{Distribution, Domain, Real, Stream, Support};
 
 const MOST_STEPS: f64 = 10_000.0;
@@ -88,4 +88,14 @@ pub(super) fn known(values: &[f64]) -> Operand {
 pub(super) fn log_factorials(counts: &[f64]) -> Term {
     let above_one: Vec<f64> = counts.iter().copied().filter(|&count| count > 1.0).collect();
     rising(Input::Fixed(1.0).into(), known(&above_one), above_one.len())
+}
+
+/// The part of Gamma `amounts` that their rate is not in. If they share a shape, their geometric mean stands for them all.
+pub(super) fn gamma_shapes(shape: Operand, amounts: &[f64]) -> Term {
+    if !shape.uniform || amounts.is_empty() {
+        return gamma_shape(shape, known(amounts), amounts.len());
+    }
+    let count = amounts.len() as f64;
+    let mean = (amounts.iter().map(|amount| amount.ln()).sum::<f64>() / count).exp();
+    Term { weights: Column::padded(&[count], 0.0), ..gamma_shape(shape, known(&[mean]), 1) }
 }

@@ -97,7 +97,7 @@ fn arithmetic_and_choices_are_exact() {
         x - y => x - y,
         x * y => x * y,
         x / y => x / y,
-        x.pow(y) => x.powf(y),
+        x.pow(y.floor()) => x.powf(y.floor()),
         x.min(y) => if y < x { y } else { x },
         x.max(y) => if y > x { y } else { x },
         x.if_less(y, -x, y) => if x < y { -x } else { y },
@@ -117,6 +117,10 @@ fn arithmetic_and_choices_are_exact() {
 
 #[test]
 fn elementary_functions_are_within_a_few_ulps() {
+    check!(within_ulps(32.0), |x, y|
+        x.pow(y) => x.powf(y),
+        (x.sin() + 1.5).pow(y.cos() * 8.0) => (x.sin() + 1.5).powf(y.cos() * 8.0),
+    );
     check!(within_ulps(1.0), |x, _|
         x.exp() => libm::exp(x),
         x.sin() => libm::sin(x),
