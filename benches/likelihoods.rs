@@ -113,6 +113,7 @@ likelihoods! {
     log_normal = 0.5, { s ~ LogNormal(0, 0.3); } { y[i] ~ LogNormal(a[g[i]] + beta * x[i], s); }
     exponential = 0.5, {} { y[i] ~ Exponential(exp(a[g[i]] + beta * x[i])); }
     gamma = 0.5, { s ~ LogNormal(0, 0.3); } { y[i] ~ Gamma(3 * s, exp(a[g[i]] + beta * x[i])); }
+    gamma_by_mean = 0.5, { s ~ LogNormal(1, 0.3); } { y[i] ~ Gamma(s, s / exp(a[g[i]] + beta * x[i])); }
     inverse_gamma = 0.5, { s ~ LogNormal(0, 0.3); } { y[i] ~ InverseGamma(3 * s, exp(a[g[i]] + beta * x[i])); }
     weibull = 0.5, { s ~ LogNormal(0, 0.3); } { y[i] ~ Weibull(2 * s, exp(a[g[i]] + beta * x[i])); }
     pareto = 0.5, {} { y[i] ~ Pareto(0.5, exp(a[g[i]] + beta * x[i])); }

@@ -45,11 +45,13 @@ pub struct Functions {
     pub(crate) constant: fn(Level, &Block<'_>) -> f64,
     /// Takes the arguments and then x, and overwrites those that are wanted with derivatives.
     pub(crate) partials: fn(&mut [f64], u32) -> f64,
-    /// The first and second derivatives by the argument at a position.
-    pub(crate) curvature: fn(f64, &[f64], usize) -> (f64, f64),
+    /// The derivative by the argument at one position, and the derivative of that by the other.
+    pub(crate) curvature: Curvature,
     /// The weighted sum over a block's rows, writing a weighted column for each derivative.
     pub(crate) block: fn(Level, &Block<'_>, &mut [Chunk]) -> f64,
 }
+
+type Curvature = fn(f64, &[f64], [usize; 2]) -> (f64, f64);
 
 /// Rows of a distribution's operands.
 pub(crate) struct Block<'a> {
@@ -161,9 +163,9 @@ fn scalar_partials<D: Distribution<N>, const N: usize>(operands: &mut [f64], wan
 fn curvature<D: Distribution<N>, const N: usize>(
     x: f64,
     arguments: &[f64],
-    by: usize,
+    [by, other]: [usize; 2],
 ) -> (f64, f64) {
-    let (x, arguments) = towards::<_, N>(by, 1.0, x, from_fn(|k| arguments[k]));
+    let (x, arguments) = towards::<_, N>(other, 1.0, x, from_fn(|k| arguments[k]));
     let Dual { value, slope } = of_row::<D, _, N>(x, arguments, 1 << by).by[by];
     (value, slope)
 }

@@ -42,7 +42,7 @@ pub(super) struct Design<'a> {
     /// The operands that read it, each with its number of rows.
     pub predictors: Vec<(&'a Operand, usize)>,
     pub expansion: Expansion,
-    /// The slots outside it that its predictors are compared with.
+    /// The slots outside it that its predictors are compared with, or tied to.
     pub cutpoints: BTreeSet<usize>,
     /// By slot.
     pub in_block: &'a [bool],

@@ -6,6 +6,7 @@ use super::arrangement::{Arrangement, Design};
 use super::expansion::Expansion;
 use super::layout::Layout;
 use super::membership::{Kind, Member, location, nonlinear_reads};
+use super::mixed::Ties;
 use super::survey::cutpoints;
 use super::{Block, Predictor};
 use crate::data::Dataset;
@@ -55,6 +56,9 @@ impl Block {
                 }));
             }
         }
+        let ties: Vec<_> = (likelihood.iter().zip(&reading).enumerate())
+            .filter_map(|(k, (term, &own))| Ties::of(k, term, own))
+            .collect();
         let rows_of =
             |at: &Predictor| (&likelihood[at.term].operands[at.operand], likelihood[at.term].rows);
         let design = Design {
@@ -63,6 +67,7 @@ impl Block {
             cutpoints: (likelihood.iter())
                 .flat_map(|term| (0..term.rows).flat_map(|row| cutpoints(term, row)))
                 .map(|(slot, _)| slot)
+                .chain(ties.iter().flat_map(|own| own.followed(&likelihood[own.term])))
                 .filter(|&slot| !in_block[slot])
                 .collect(),
             in_block: &in_block,
@@ -81,6 +86,7 @@ impl Block {
             layout,
             likelihood,
             predictors,
+            ties,
             reading,
             ..Self::default()
         };

@@ -16,6 +16,7 @@ mod layer;
 mod layout;
 mod leaf;
 mod membership;
+mod mixed;
 mod partition;
 mod products;
 mod scale;
@@ -51,6 +52,7 @@ pub(crate) struct Block {
     pub likelihood: Vec<Term>,
     observed: usize,
     predictors: Vec<Predictor>,
+    ties: Vec<mixed::Ties>,
     /// For each of those terms, a bit for each operand that reads the block.
     reading: Vec<u32>,
     /// A scale σ that those terms share. Their curvature is weighted by 1 / σ².

@@ -5,7 +5,7 @@ use super::Block;
 use super::expansion::Expansion;
 use super::layout::{Layout, Place};
 use super::products::Products;
-use crate::density::{Buffers, Term, Workspace, part_length};
+use crate::density::{Buffers, Operand, Term, Workspace, part_length};
 use crate::distributions::{LogNormal, Normal, OrderedLogistic};
 use crate::parallel;
 
@@ -16,6 +16,8 @@ const LEAST_SHARE: f64 = 0.05;
 pub(crate) struct Survey {
     points: usize,
     predictors: Vec<PredictorSums>,
+    /// For each term with ties, row by row.
+    mixed: Vec<Vec<f64>>,
     /// By slot: the gradient, and the innovation or given.
     gradient: Vec<f64>,
     position: Vec<f64>,
@@ -53,6 +55,11 @@ impl Survey {
         Self {
             points: 0,
             predictors: block.predictors.iter().map(of_predictor).collect(),
+            mixed: block
+                .ties
+                .iter()
+                .map(|own| vec![0.0; own.width() * block.likelihood[own.term].rows])
+                .collect(),
             gradient: zeros.clone(),
             position: zeros.clone(),
             values: zeros,
@@ -87,6 +94,9 @@ impl Survey {
             self.residual_squares +=
                 sums.add(term, predictor.operand, weight, (values, &stretches), *is_threaded);
         }
+        for (ties, sums) in block.ties.iter().zip(&mut self.mixed) {
+            ties.survey(&block.likelihood[ties.term], values, sums, *is_threaded);
+        }
         self.constant = log_likelihood
             + 0.5 * (weight * self.residual_squares - block.observations * weight.ln());
     }
@@ -106,6 +116,31 @@ pub(super) fn cutpoints(term: &Term, row: usize) -> impl Iterator<Item = (usize,
 }
 
 impl PredictorSums {
+    /// Sets `reads` to the slots that a row reads, each with the predictor's average slope by it.
+    #[inline]
+    fn reads(
+        &self,
+        operand: &Operand,
+        row: usize,
+        values: &[f64],
+        buffers: &mut Buffers,
+        reads: &mut Vec<(usize, f64)>,
+    ) {
+        reads.clear();
+        if self.slopes.is_empty() {
+            reads.extend(operand.parameters(row, operand.slopes_at(row, values, 1.0, buffers)));
+        } else if self.curvature[row] > 0.0 {
+            let sums = operand.parameters(row, &self.slopes[row * operand.inputs.len()..]);
+            reads.extend(sums.map(|(slot, sum)| (slot, sum / self.curvature[row])));
+        }
+    }
+
+    /// One point's curvature may be negative, where an average over many is what fits best.
+    fn curvature(&self, row: usize, pooled: Option<f64>, points: usize) -> f64 {
+        let averaged = pooled.unwrap_or(self.signed[row]).max(LEAST_SHARE * self.curvature[row]);
+        if points > 1 { averaged } else { self.curvature[row] }
+    }
+
     /// Returns the sum of slope² / curvature.
     fn add(
         &mut self,
@@ -129,7 +164,7 @@ impl PredictorSums {
                 let buffers = &mut Buffers::new(fearless_simd::Level::new());
                 term.for_each_of(first..first + signed.len(), values, |row, x, arguments| {
                     let ((slope, second), at) =
-                        ((term.family.curvature)(x, arguments, by), row - first);
+                        ((term.family.curvature)(x, arguments, [by; 2]), row - first);
                     // A density with a corner, like Laplace's, has all of its curvature there.
                     let second = if second == 0.0 { -slope * slope } else { second };
                     residuals[at] += x - arguments[by];
@@ -171,38 +206,56 @@ impl Block {
         let expansion = Expansion::new(&self.members, &survey.values, buffers);
         let interpolates = self.may_interpolate();
         let mut sums = Products::new(&mut self.layout, &expansion, offsets);
-        let mut averages = Vec::new();
-        for (predictor, surveyed) in self.predictors.iter().zip(&survey.predictors) {
+        let mut reads = vec![Vec::new()];
+        let predictors = || self.predictors.iter().zip(&survey.predictors);
+        for (predictor, surveyed) in
+            predictors().filter(|(own, _)| self.ties.iter().all(|ties| ties.term != own.term))
+        {
             let term = &self.likelihood[predictor.term];
-            let operand = &term.operands[predictor.operand];
             let has_cutpoints = self.reading[predictor.term] == 1;
-            let pooled = surveyed.signed.iter().sum::<f64>() / surveyed.signed.len() as f64;
-            for (row, &curvature) in
-                surveyed.curvature.iter().enumerate().filter(|(_, sum)| **sum > 0.0)
-            {
-                let slopes = if predictor.affine {
-                    operand.slopes_at(row, &survey.values, 1.0, buffers)
-                } else {
-                    let inputs = operand.inputs.len();
-                    averages.clear();
-                    averages.extend(
-                        surveyed.slopes[row * inputs..][..inputs].iter().map(|sum| sum / curvature),
-                    );
-                    &averages
-                };
-                // One point's curvature may be negative, where an average over many is what fits best.
-                // Rows that can all be fitted are alike, and differ here only by chance.
-                let signed = if interpolates { pooled } else { surveyed.signed[row] };
-                let averaged = signed.max(LEAST_SHARE * curvature);
-                let curvature = if survey.points > 1 { averaged } else { curvature };
+            // Rows that can all be fitted are alike, and differ here only by chance.
+            let pooled = interpolates
+                .then(|| surveyed.signed.iter().sum::<f64>() / surveyed.signed.len() as f64);
+            for row in (0..term.rows).filter(|&row| surveyed.curvature[row] > 0.0) {
+                surveyed.reads(
+                    &term.operands[predictor.operand],
+                    row,
+                    &survey.values,
+                    buffers,
+                    &mut reads[0],
+                );
+                let curvature = surveyed.curvature(row, pooled, survey.points);
                 let cuts = cutpoints(term, row).filter(|_| has_cutpoints);
-                sums.add_row(operand.parameters(row, slopes).chain(cuts), curvature * share);
+                sums.add_row(reads[0].iter().copied().chain(cuts), curvature * share);
                 if interpolates {
                     let pull = curvature * surveyed.residuals[row] * share * share;
-                    operand
-                        .parameters(row, slopes)
-                        .for_each(|(slot, by)| sums.add_slope(slot, pull * by));
+                    reads[0].iter().for_each(|&(slot, by)| sums.add_slope(slot, pull * by));
                 }
+            }
+        }
+        for (ties, mixed) in self.ties.iter().zip(&survey.mixed) {
+            let (term, mut curvatures) = (&self.likelihood[ties.term], vec![0.0; ties.predictors]);
+            let surveyed: Vec<_> =
+                predictors().filter(|(own, _)| own.term == ties.term).map(|(_, own)| own).collect();
+            reads.resize(ties.arguments.len(), Vec::new());
+            for (reads, &argument) in reads.iter_mut().zip(&ties.arguments).skip(ties.predictors) {
+                let operand = &term.operands[argument];
+                *reads = operand
+                    .parameters(0, operand.slopes_at(0, &survey.values, 1.0, buffers))
+                    .collect();
+            }
+            for (row, mixed) in mixed.chunks(ties.width()).enumerate() {
+                for (k, own) in surveyed.iter().enumerate() {
+                    own.reads(
+                        &term.operands[ties.arguments[k]],
+                        row,
+                        &survey.values,
+                        buffers,
+                        &mut reads[k],
+                    );
+                    curvatures[k] = share * own.curvature(row, None, survey.points);
+                }
+                ties.add_row(&curvatures, mixed.iter().map(|own| share * own), &reads, &mut sums);
             }
         }
         for (slot, &slope) in

@@ -66,7 +66,7 @@ fn curvature_matches_finite_differences() {
                 let (operands, x) = (case.operands(point.x), point.x);
                 let moved = |to| [&operands[..k], &[to], &operands[k + 1..]].concat();
                 let slope = |to| partials(&case.family, &moved(to), 1 << k).1[k];
-                let (first, second) = (case.family.curvature)(x, &case.arguments, k);
+                let (first, second) = (case.family.curvature)(x, &case.arguments, [k; 2]);
                 found.check(
                     first,
                     point.slopes[k],

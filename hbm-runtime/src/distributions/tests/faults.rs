@@ -46,7 +46,7 @@ fn a_logit_of_900_has_a_value_and_a_slope() {
     for (successes, expected) in [(3.0, (0.0, 0.0)), (0.0, (-2700.0, -3.0))] {
         let (value, slopes) = partials(&family, &[3.0, 900.0, successes], 0b10);
         assert_eq!((value, slopes[1]), expected);
-        assert_eq!((family.curvature)(successes, &[3.0, 900.0], 1), (expected.1, 0.0));
+        assert_eq!((family.curvature)(successes, &[3.0, 900.0], [1; 2]), (expected.1, 0.0));
     }
 }
 
