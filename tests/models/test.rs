@@ -9,6 +9,7 @@ mod fields;
 mod generated;
 mod guard;
 mod laws;
+mod lopsided;
 mod new_tables;
 #[path = "../inference/support.rs"]
 #[allow(dead_code)]

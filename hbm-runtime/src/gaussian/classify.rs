@@ -148,6 +148,17 @@ impl Block {
         self.predictors.iter().all(|predictor| predictor.affine)
     }
 
+    /// Whether it can fit nearly every row of a density whose width is a parameter that its curvature
+    /// does not follow. A search for a mode then shrinks that width to 0.
+    pub fn can_overfit(&self) -> bool {
+        let has_width =
+            |(term, reading): (&Term, &u32)| !term.family.discrete && term.varying & !reading != 0;
+        let mut terms = self.likelihood[..self.observed].iter().zip(&self.reading);
+        self.noise.is_none()
+            && self.observations <= 2.0 * self.dimension() as f64
+            && terms.any(has_width)
+    }
+
     /// Whether it is nonlinear in several leaves, which is never near enough to Normal.
     pub fn is_tangled(&self) -> bool {
         !self.is_linear() && self.layout.arrow.leaves.len() > 1

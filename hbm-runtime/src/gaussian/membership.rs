@@ -128,7 +128,7 @@ pub(crate) fn gaussian_variables(dataset: &Dataset, mut excluded: Vec<bool>) -> 
             let outside = match &variable.role {
                 Role::Derived(_) | Role::Predicted(_) => Vec::new(),
                 Role::Observed(_, law)
-                    if law.family.domains[k] == Domain::Real || varies_by_row(graph, formula) =>
+                    if is_location(law.family, k) || varies_by_row(graph, formula) =>
                 {
                     Vec::new()
                 }
@@ -150,6 +150,11 @@ pub(crate) fn gaussian_variables(dataset: &Dataset, mut excluded: Vec<bool>) -> 
     }
     members.reverse();
     members
+}
+
+/// A slant is real too, but the likelihood is far from Normal in it.
+fn is_location(family: Family, argument: usize) -> bool {
+    family.domains[argument] == Domain::Real && family.arguments[argument] != "slant"
 }
 
 fn varies_by_row(graph: &Graph, formula: &Formula) -> bool {

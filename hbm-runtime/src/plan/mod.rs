@@ -218,7 +218,7 @@ impl<'a> Planner<'a> {
         for _ in 0..2 {
             let start = starts.best(&self.density, 6, &mut self.batch)?;
             // A product of parameters can trade one factor for the other, so its mode is atypical.
-            if !self.density.block.is_linear() {
+            if !self.density.block.is_linear() || self.density.block.can_overfit() {
                 break;
             }
             if let Some(first) = laplace::first_mode(&mut self.density, &start) {
