@@ -35,3 +35,7 @@ mod files {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/reports.md")]
 mod reports {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}
