@@ -1,5 +1,7 @@
 //! Independent jobs, on the threads that the settings allow.
 
+use std::sync::Mutex;
+
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -11,11 +13,21 @@ pub(crate) fn map<T: Send, U: Send>(
     items: impl IntoIterator<Item = T>,
     job: impl Fn(T) -> U + Sync,
 ) -> Vec<U> {
-    let items: Vec<T> = items.into_iter().collect();
-    match is_threaded && items.len() > 1 {
-        true => items.into_par_iter().map(&job).collect(),
-        false => items.into_iter().map(job).collect(),
+    let items = Vec::from_iter(items);
+    if !is_threaded || items.len() < 2 {
+        return items.into_iter().map(job).collect();
     }
+    // Rayon's code is large, so it is compiled once and not for each type of job.
+    let cells: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    for_each_index(cells.len(), &|at| {
+        let (item, result) = &mut *cells[at].lock().expect("only this job has the cell");
+        *result = item.take().map(&job);
+    });
+    cells.into_iter().filter_map(|cell| cell.into_inner().ok()?.1).collect()
+}
+
+fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(job);
 }
 
 impl Settings {
@@ -29,6 +41,12 @@ impl Settings {
 
     /// Runs `work` on a pool with the threads that were asked for, or with as many as there are cores.
     pub(crate) fn in_pool<U: Send>(&self, work: impl FnOnce() -> U + Send) -> U {
+        let mut result = None;
+        self.install(Box::new(|| result = Some(work())));
+        result.expect("the work was done")
+    }
+
+    fn install(&self, work: Box<dyn FnOnce() + Send + '_>) {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = self.threads.filter(|&own| own > 1).map(|own| own.min(cores()));
         let pool = threads.filter(|&own| own != rayon::current_num_threads());

@@ -47,7 +47,9 @@ impl Fit {
             let draws_block = density.block.exact && !density.block.variables().any(is_stored);
             density.block.exact = draws_block;
             if draws_block {
-                let hyper = Evaluator::new(&density).set_draw(&self.partial_draw(0, 0.0));
+                let hyper = Evaluator::new(&density).set_draw(
+                    &self.storage.stored.filled(self.stored_draw(0), self.dataset.width()),
+                );
                 let zeros = vec![0.0; density.block.dimension()];
                 // The second expansion is about the mode, where data far from 0 does not cancel.
                 (0..2).for_each(|_| approximate_block(&mut density, &hyper, &zeros));
@@ -61,11 +63,6 @@ impl Fit {
         let is_stored = |slot| self.storage.stored.position(slot).is_some();
         self.stores_all()
             || self.redrawing_density().moved().flat_map(|id| self.dataset.slots(id)).all(is_stored)
-    }
-
-    /// A draw with `filler` for each value that is not stored.
-    pub(crate) fn partial_draw(&self, draw: usize, filler: f64) -> Vec<f64> {
-        self.storage.stored.filled(self.stored_draw(draw), self.dataset.width(), filler)
     }
 
     pub(crate) fn redrawn(&self, draw: usize) -> Vec<f64> {

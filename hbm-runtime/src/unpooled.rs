@@ -3,6 +3,7 @@
 use crate::Fit;
 use crate::data::Reported;
 use crate::density::Likelihood;
+use crate::graph::{Law, Role};
 use crate::summary::Screen;
 
 /// A likelihood that still rises after this many doublings of the step has no peak.
@@ -13,7 +14,7 @@ const GOLDEN: f64 = 0.381_966;
 
 pub(crate) struct Unpooled {
     likelihood: Likelihood,
-    /// Each continuous parameter's slot with each observation that reads it, in order.
+    /// Each free parameter's slot with each observation that reads it, in order.
     readers: Vec<[usize; 2]>,
     /// The posterior means, with a discrete parameter at the nearest whole number.
     values: Vec<f64>,
@@ -24,18 +25,19 @@ impl Unpooled {
     pub fn new(fit: &Fit, screen: &Screen) -> Self {
         let dataset = &*fit.dataset;
         let mut values: Vec<f64> = (0..dataset.width()).map(|slot| screen.at(slot).mean).collect();
-        let mut is_discrete = vec![false; values.len()];
+        let mut is_free = vec![true; values.len()];
         for (id, variable) in dataset.graph().variables.iter().enumerate() {
-            for slot in dataset
-                .slots(id)
-                .filter(|_| variable.scalar_law().is_some_and(|law| law.family.discrete))
-            {
-                (values[slot], is_discrete[slot]) = (values[slot].round(), true);
+            let is_discrete = variable.scalar_law().is_some_and(|law| law.family.discrete);
+            // A share cannot move alone.
+            is_free[dataset.slots(id)].fill(
+                !is_discrete && !matches!(variable.role, Role::Latent(Law::Dirichlet { .. })),
+            );
+            if is_discrete {
+                values[dataset.slots(id)].iter_mut().for_each(|value| *value = value.round());
             }
         }
         let (likelihood, mut readers) = (Likelihood::new(dataset), Vec::new());
-        likelihood
-            .visit_reads(|row, slot| readers.extend((!is_discrete[slot]).then_some([slot, row])));
+        likelihood.visit_reads(|row, slot| readers.extend(is_free[slot].then_some([slot, row])));
         readers.sort_unstable();
         readers.dedup();
         Self { likelihood, readers, values }

@@ -35,6 +35,9 @@ fn a_limit_is_never_taken_for_a_plain_number() {
     );
     let plain = Data::read_csv(file("cases,few,level,faint\n<5,1,1,0\n"));
     assert_fault(plain, DataErrorKind::Value, at("cases", 1), &["`Input::below`"]);
+    let table = file("cases,few,level,faint\n<5,1,1,0\n");
+    let unflagged = Data::read(&[Input::csv(&table).below("cases_below", "cases")]);
+    assert_fault(unflagged, DataErrorKind::Header, within("cases"), &["the flag `cases_below`"]);
     let json = file(r#"{"cases": [3], "level": [1], "faint": [0]}"#);
     assert_fault(
         Data::read(&[Input::json(&json).below("few", "cases")]),

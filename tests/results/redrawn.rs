@@ -41,6 +41,13 @@ fn a_running_summary_matches_the_closed_form() {
 }
 
 #[test]
+fn independent_draws_go_on_to_the_ess_that_was_asked_for() {
+    let posterior =
+        counts::Model::new(counts::Data { y: vec![1] }).unwrap().fit_with(&lean().min_ess(9000.0));
+    assert!(posterior.unwrap().draw_count() >= 9000);
+}
+
+#[test]
 fn redrawn_values_have_the_posterior_of_stored_ones() {
     let (schools, visits) = (schools(), visits(0.7));
     let schools = [schools.fit(), schools.fit_with(&lean())].map(Result::unwrap);

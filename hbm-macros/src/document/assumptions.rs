@@ -4,16 +4,29 @@ use super::dependence::reads;
 use super::outline::{Line, Outline};
 use super::prose::{Phrase, code, listed, math, phrase, text};
 use crate::model::catalogue::Measure;
-use crate::model::{Field, Joint, Model, Role, Variable};
+use crate::model::{Field, Joint, Model, Node, Role, Variable};
 
 /// One statement for each random variable on a plate.
 pub fn exchangeability(outline: &Outline) -> Vec<Phrase> {
     let random = outline.variables().filter(|(_, own)| own.law().is_some());
     let statements = random.map(|(line, own)| {
         let sentences = [independence(outline.model, line, own), tie(outline.model, line, own)];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(&text(" ")[..])
+        let words = sentences.into_iter().flatten().collect::<Vec<_>>().join(&text(" ")[..]);
+        match !words.is_empty() && is_in_factor(outline.model, own) {
+            true => phrase(
+                "{} That is before a {} that reads them, which may undo it.",
+                [words, code("factor")],
+            ),
+            false => words,
+        }
     });
     statements.filter(|words| !words.is_empty()).collect()
+}
+
+fn is_in_factor(model: &Model, variable: &Variable) -> bool {
+    let factors = model.variables.iter().filter(|own| matches!(own.role, Role::Factor(_)));
+    let is_it = |node| matches!(model.dag[node], Node::Latent(read, _) if std::ptr::eq(&model.variables[read], variable));
+    model.dag.walk(factors.flat_map(Variable::roots)).into_iter().any(is_it)
 }
 
 fn independence(model: &Model, line: &Line, variable: &Variable) -> Option<Phrase> {

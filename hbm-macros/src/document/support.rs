@@ -1,6 +1,6 @@
 //! The values that a distribution can give.
 
-use super::math::{Formula, commas, formula, sign};
+use super::math::{Atom, Formula, bracketed, commas, formula, sign};
 use super::notation::{expression, number};
 use super::outline::Outline;
 use super::prose::{Phrase, code, math, phrase, text};
@@ -19,6 +19,9 @@ pub fn support(outline: &Outline, law: &Law, written: &ast::Law) -> Phrase {
         (Some(Joint::Dirichlet), _) => text("shares that sum to 1"),
         (Some(Joint::Multinomial), _) => text("counts with a known sum"),
         (Some(Joint::Field(Field::SumToZero)), _) => text("vectors that sum to 0"),
+        (Some(Joint::Field(Field::Icar { .. })), _) => {
+            text("vectors whose connected parts sum to 0")
+        }
         (Some(Joint::Ordered), _) => text("ascending vectors"),
         (_, [Some(low), Some(high)]) if law.is_discrete() => math(counts(low, high)),
         (_, [Some(low), Some(high)]) => math(interval(law, low, high)),
@@ -36,10 +39,17 @@ fn end(dag: &Dag, law: &Law, written: &ast::Law, side: usize) -> Option<Formula>
             End::Argument(position) => Some(expression(&arguments[position])),
             End::At(value) => Some(number(value)),
         },
-        (Family::Truncated { .. }, LawKind::Modified(_, _, ends))
+        (Family::Truncated { .. }, LawKind::Modified(inner, _, ends))
             if !matches!(ends[side].kind, ExprKind::Open) =>
         {
-            Some(expression(&ends[side]))
+            let (own, open) =
+                (expression(&ends[side]), number([f64::NEG_INFINITY, f64::INFINITY][side]));
+            Some(match end(dag, &law.parts[0], inner, side).filter(|within| *within != open) {
+                Some(within) => {
+                    formula![Atom::word(["max", "min"][side]), bracketed(commas([within, own]))]
+                }
+                None => own,
+            })
         }
         (_, LawKind::Modified(inner, ..)) => end(dag, law.parts.first()?, inner, side),
         _ => None,

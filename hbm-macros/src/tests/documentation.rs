@@ -118,3 +118,11 @@ fn rustdoc_gets_markdown_without_html() {
     // Once the `div` is text, its fence opens a block that the next one closes.
     assert!(!clean(&["<div>", "```", "", "```", "<script>", "```"]).contains("<script"));
 }
+
+#[test]
+fn truncation_and_factors_qualify_what_is_said() {
+    let source = "for j in 1..m { p[j] ~ Beta(1, 1).truncated(_, most[j]); factor w[j] * p[j]; y[j] ~ Bernoulli(p[j]); }";
+    let Documentation { hover, markdown, .. } = documented(source);
+    assert!(hover.contains(r"(0, min(1, most\[j\]))"), "{hover}");
+    assert_eq!(markdown.matches("which may undo it").count(), 1);
+}

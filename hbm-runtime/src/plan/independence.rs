@@ -125,7 +125,7 @@ impl Planner<'_> {
                 let points: Vec<f64> = draws
                     .iter()
                     .flat_map(|draw| {
-                        evaluator.set_draw(&chains.stored.filled(draw, self.dataset.width(), 0.0))
+                        evaluator.set_draw(&chains.stored.filled(draw, self.dataset.width()))
                     })
                     .collect();
                 *learned = Proposal::of_draws(&points, draws.len());

@@ -313,5 +313,9 @@ fn least_ess<M: Mover>(chains: &Chains<M>) -> f64 {
             diagnostics.describe(&draws).ok().filter(|statistics| !statistics.constant)?;
         Some(statistics.ess_bulk.min(statistics.ess_tail).max(0.0))
     };
-    (0..width).filter_map(of_slot).fold(f64::INFINITY, f64::min)
+    // If nothing is stored, the draws are independent.
+    (0..width)
+        .filter_map(of_slot)
+        .reduce(f64::min)
+        .unwrap_or((values.len() * chains.length()) as f64)
 }

@@ -59,7 +59,7 @@ impl Fit {
         let found = Reported::find(&reported, variable)?;
         self.shrinkage(found, &screen, &mut Unpooled::new(self, &screen)).ok_or_else(|| {
             Error::Mismatch(format!(
-                "`{variable}` has no unpooled estimate, as it is not a continuous parameter that an observation reads"
+                "`{variable}` has no unpooled estimate, as it is discrete, a share, or read by no observation"
             ))
         })
     }

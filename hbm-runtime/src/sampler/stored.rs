@@ -62,9 +62,9 @@ impl Stored {
         }
     }
 
-    /// A draw of `width` slots, with `filler` in those that are not stored.
-    pub fn filled(&self, stored: &[f64], width: usize, filler: f64) -> Vec<f64> {
-        let mut draw = vec![filler; width];
+    /// A draw of `width` slots, with 0 in those that are not stored.
+    pub fn filled(&self, stored: &[f64], width: usize) -> Vec<f64> {
+        let mut draw = vec![0.0; width];
         self.unpack(stored, &mut draw);
         draw
     }

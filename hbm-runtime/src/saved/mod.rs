@@ -12,6 +12,7 @@ use self::format::{Contents, Header, STATISTICS};
 use crate::data::{Dataset, Table, field_from_json, field_to_json, fields};
 use crate::density::Pointwise;
 use crate::fit::Chain;
+use crate::graph::{Law, Role};
 use crate::output::replace_file;
 use crate::redraw::Storage;
 use crate::sampler::Stored;
@@ -133,11 +134,24 @@ impl Fit {
         positions
     }
 
-    /// The log joint density of a few draws, with ½ for what is not stored. None where it is not finite.
+    /// The log joint density of a few draws, with a valid constant for what is not stored. None where it is not finite.
     fn witnesses(&self) -> Vec<Option<f64>> {
         let pointwise = Pointwise::new(&self.dataset);
-        let draws =
-            (0..WITNESSES).map(|k| self.partial_draw(k * self.draw_count() / WITNESSES, 0.5));
+        let mut blank = vec![0.0; self.dataset.width()];
+        for (id, variable) in self.dataset.graph().variables.iter().enumerate() {
+            blank[self.dataset.slots(id)].fill(match &variable.role {
+                Role::Latent(Law::Dirichlet { .. }) => 1.0 / self.dataset.vector_length(id) as f64,
+                Role::Latent(Law::Scalar(law)) if law.family.discrete => 1.0,
+                _ => 0.5,
+            });
+        }
+        let draws = (0..WITNESSES).map(|k| {
+            let mut draw = blank.clone();
+            self.storage
+                .stored
+                .unpack(self.stored_draw(k * self.draw_count() / WITNESSES), &mut draw);
+            draw
+        });
         draws
             .map(|draw| {
                 Some(pointwise.log_prior(&draw) + pointwise.log_likelihood(&draw))

@@ -133,6 +133,15 @@ impl Input {
             )
             .in_column(flag));
         }
+        // With no flag, a limit would pass for an exact value.
+        if let Some(flag) =
+            self.flags.iter().find(|flag| graph.columns.iter().all(|own| own.name != *flag))
+        {
+            let message = format!(
+                "its limits need the flag `{flag}`, which the model does not have; add `.left_censored({flag}[i])`"
+            );
+            return Err(DataError::new(Header, message).in_column(self.header_of(flag)));
+        }
         let is_read = |name: &str| {
             let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['_', '.']);
             names(graph).any(|own| name.strip_prefix(own).is_some_and(is_part))
