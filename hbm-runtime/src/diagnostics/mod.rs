@@ -4,6 +4,7 @@
 //! with ArviZ. Unlike ArviZ's, R-hat is also given for one chain, from its two halves.
 
 mod ess;
+mod limits;
 mod pareto;
 mod ranks;
 mod running;
@@ -11,6 +12,7 @@ mod series;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use limits::{Limits, needed_ess};
 pub(crate) use pareto::{HEAVY_TAIL, LeftOut, leave_out, pareto_k, reliable_shape};
 pub(crate) use ranks::Sorted;
 pub(crate) use running::Running;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Limits};
 
 /// The screen passes variables that take fewer draws than this for an effective one.
 const SUSPECT: f64 = 2.1;
@@ -15,6 +15,8 @@ const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
 /// The draws that those quantiles are estimated from.
 const SUBSAMPLE: usize = 160;
 const BATCH: usize = 20;
+/// Draws this far apart are nearly independent in a chain that mixes.
+const STEP: usize = 5;
 /// Variables that are followed at once, so that their counts stay in cache.
 const STRIP: usize = 64;
 
@@ -29,7 +31,9 @@ pub(crate) fn slowness(
     if draws * chains.len() < 40 * BATCH || draws < 4 * BATCH {
         return 1.0;
     }
-    let strips = slots.flat_map(|slots| {
+    let slots: Vec<_> = slots.collect();
+    let of_spreads = slots.iter().map(|own| uneven_spread(chains, width, own)).fold(1.0, f64::max);
+    let strips = slots.into_iter().flat_map(|slots| {
         slots.clone().step_by(STRIP).map(move |start| start..slots.end.min(start + STRIP))
     });
     let screened =
@@ -38,15 +42,56 @@ pub(crate) fn slowness(
     suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
     let worst = suspects.first().map_or(1.0, |&(time, _)| time);
     if suspects.is_empty() || worst > GUILTY {
-        return worst;
+        return worst.max(of_spreads);
     }
     let diagnostics = Diagnostics::new(chains.len(), draws);
     let of_suspect = |&(_, slot): &(f64, usize)| {
         let statistics = diagnostics.describe(&column(chains, width, slot)).ok()?;
         let time = (draws * chains.len()) as f64 / statistics.ess_bulk.min(statistics.ess_tail);
-        Some(time.max(0.4 * (statistics.r_hat - 1.0) * draws as f64))
+        Some(time.max(implied_by(statistics.r_hat, draws)))
     };
-    suspects.iter().take(MOST_SUSPECTS).filter_map(of_suspect).fold(1.0, f64::max)
+    suspects.iter().take(MOST_SUSPECTS).filter_map(of_suspect).fold(of_spreads, f64::max)
+}
+
+fn implied_by(r_hat: f64, draws: usize) -> f64 {
+    0.4 * (r_hat - 1.0) * draws as f64
+}
+
+/// Among many elements, one's half chains may differ in spread by enough for the health verdict to
+/// warn, which the screen cannot see. This is what its R-hat implies then, and otherwise 1.
+fn uneven_spread(chains: &[&[f64]], width: usize, slots: &Range<usize>) -> f64 {
+    if slots.len() <= STRIP {
+        return 1.0;
+    }
+    let draws = chains[0].len() / width;
+    let spreads = |half: &[f64]| {
+        // The steps between draws need no mean.
+        let (mut sums, rows) = (vec![0.0; slots.len()], half.chunks_exact(width));
+        for (before, after) in rows.clone().zip(rows.skip(STEP)) {
+            let pairs = before[slots.clone()].iter().zip(&after[slots.clone()]);
+            sums.iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum += (a - b).abs());
+        }
+        sums
+    };
+    let halves: Vec<_> = chains
+        .iter()
+        .flat_map(|chain| chain.chunks_exact(draws / 2 * width))
+        .map(spreads)
+        .collect();
+    let unevenness = |at: usize| {
+        let total: f64 = halves.iter().map(|own| own[at]).sum();
+        halves.iter().map(|own| (own[at] / total).powi(2)).sum::<f64>()
+    };
+    let mut ranked: Vec<_> =
+        (0..slots.len()).map(|at| (unevenness(at), slots.start + at)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (diagnostics, limits) =
+        (Diagnostics::new(chains.len(), draws), Limits::new(chains.len(), slots.len()));
+    let described = ranked[..2]
+        .iter()
+        .filter_map(|&(_, slot)| diagnostics.describe(&column(chains, width, slot)).ok());
+    let beyond = described.filter(|own| own.r_hat > limits.r_hat(own.ess_bulk.min(own.ess_tail)));
+    beyond.map(|own| implied_by(own.r_hat, draws)).fold(1.0, f64::max)
 }
 
 /// One variable's draws, chain after chain.

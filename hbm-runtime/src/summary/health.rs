@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use super::limits::{Limits, needed_ess};
 use super::problem::counted;
 use super::{Problem, Row, Variable};
-use crate::diagnostics::{HEAVY_TAIL, MIN_DRAWS, e_bfmi};
+use crate::diagnostics::{HEAVY_TAIL, Limits, MIN_DRAWS, e_bfmi, needed_ess};
 use crate::fit::{Chain, Transition};
 use crate::{Evidence, Fit, Grade, Verdict};
 

@@ -3,7 +3,6 @@
 mod digits;
 mod export;
 mod health;
-mod limits;
 mod problem;
 mod redrawn;
 mod rows;

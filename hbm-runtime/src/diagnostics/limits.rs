@@ -13,12 +13,12 @@ const FEW: f64 = 100.0;
 const ESS_NOISE: f64 = 5.0;
 
 /// The ESS below which estimates, and the diagnostics themselves, are unreliable.
-pub(super) fn needed_ess(chains: usize) -> f64 {
+pub(crate) fn needed_ess(chains: usize) -> f64 {
     ESS_PER_CHAIN * chains.min(4) as f64
 }
 
 /// The limits for each element of one variable.
-pub(super) struct Limits {
+pub(crate) struct Limits {
     chains: usize,
     /// The standard deviations that chance is allowed.
     allowance: f64,
