@@ -16,4 +16,5 @@ mod new_tables;
 mod support;
 mod switches;
 mod syntax;
+mod threads;
 mod vectors;

@@ -87,16 +87,3 @@ fn a_fit_beyond_memory_is_refused_with_its_size() {
         "{error}"
     );
 }
-
-#[test]
-fn threads_within_a_chain_leave_the_bits_alone() {
-    let rows = 0..40_000_u32;
-    let column =
-        |value: fn(f64) -> f64| rows.clone().map(|i| (i % 7, Some(value(i.into())))).collect();
-    let model =
-        visits::Model::new(visits::Data { x: column(f64::sin), y: column(f64::cos) }).unwrap();
-    let settings = Settings::default().chains(1).draws(20).integrate(false);
-    let [one, two] =
-        [1, 2].map(|threads| model.fit_with(&settings.clone().threads(threads)).unwrap());
-    assert!(one.draws().eq(two.draws()));
-}
