@@ -98,8 +98,7 @@ impl<D: Parameters> Posterior<D> {
                 below += ties.len();
             }
         }
-        let diagnostics =
-            Diagnostics::new(self.chains.len(), self.draw_count() / self.chains.len());
+        let diagnostics = self.diagnostics();
         self.settings.map(ranks, |draws| Estimate::described(&diagnostics, draws))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::data::Dataset;
+use crate::diagnostics::Diagnostics;
 use crate::predict::Ancestry;
 use crate::redraw::Storage;
 pub(crate) use crate::sampler::{Chain, Transition};
@@ -61,6 +62,10 @@ impl Fit {
 
     pub(crate) fn chain_length(&self) -> usize {
         self.chains[0].transitions.len()
+    }
+
+    pub(crate) fn diagnostics(&self) -> Diagnostics {
+        Diagnostics::new(self.chains.len(), self.chain_length())
     }
 
     /// The values of one draw, counted through all chains.

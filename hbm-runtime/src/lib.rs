@@ -6,26 +6,24 @@
 //! [`Health`] verdict, the [`LogEvidence`] and each [`Plot`]. Implement [`Distribution`] for kernels of your own.
 
 mod calibration;
-#[doc(hidden)]
-pub mod data;
+mod data;
 mod density;
 mod diagnostics;
 pub mod distributions;
 mod documentation;
 mod error;
 mod estimate;
-#[doc(hidden)]
-pub mod field;
+mod field;
 mod fit;
 mod gaussian;
 #[doc(hidden)]
 pub mod graph;
-#[doc(hidden)]
-pub mod guard;
+mod guard;
 mod hierarchical;
 mod kernel;
 mod log_evidence;
 mod loo;
+#[doc(hidden)]
 pub mod math;
 mod model;
 mod monitor;
@@ -52,6 +50,7 @@ mod testing;
 pub mod typed;
 mod unconstrained;
 mod unpooled;
+mod words;
 
 pub use calibration::{Calibration, Ranks};
 pub use data::{ByLabel, DataError, DataErrorKind, Input, Key, Label};

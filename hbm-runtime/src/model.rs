@@ -48,8 +48,7 @@ impl<D: Parameters> BoundModel<D> {
     }
 
     /// The draw with these latent values, and the derived ones that follow from them.
-    #[doc(hidden)]
-    pub fn complete(&self, mut values: Vec<f64>) -> D {
+    pub(crate) fn complete(&self, mut values: Vec<f64>) -> D {
         self.pointwise().derive(&mut values);
         D::from_values(&self.dataset, &Arc::new(values), 0)
     }

@@ -130,7 +130,7 @@ impl Settings {
         self
     }
 
-    /// Whether to integrate out Beta and Gamma groups with conjugate data. On by default.
+    /// Whether to integrate out Beta, Gamma and Dirichlet groups with conjugate data. On by default.
     pub fn collapse(mut self, on: bool) -> Self {
         self.rewrites.collapse = on;
         self

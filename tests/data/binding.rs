@@ -1,7 +1,7 @@
 //! `Model::new` on data that is built in code.
 
 use hbm_runtime::DataErrorKind::{Domain, Duplicate, Index, Size, Value};
-use hbm_runtime::data::{Dataset, Field};
+use hbm_runtime::typed::{Dataset, Field};
 use hbm_runtime::{ByLabel, Error, Label};
 
 use crate::{assert_fault, at, counties, crossed, nested, numbered, ragged, schools, within};

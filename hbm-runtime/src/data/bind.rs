@@ -1,13 +1,12 @@
 //! Works out each plate's members from a table, and puts its columns in their order.
 
 use super::DataErrorKind::{Index, Size, Value};
-use super::dataset::{
-    Cells, Members, first_number, is_labelled, is_observed, key_length, row_length,
-};
+use super::dataset::{Cells, Members};
 use super::enumeration::Enumeration;
 use super::grouping::{
     check_rows, one_row_each, plausible_members, positions_in, rows_by_group, running_totals,
 };
+use super::schema::{first_number, is_labelled, is_observed, key_length, row_length};
 use super::table::Values;
 use super::{DataError, Dataset, MAX_COUNT, Table, TableColumn, sums, validate};
 use crate::Error;

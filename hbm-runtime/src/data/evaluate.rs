@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::iter::repeat_n;
 
 use super::Dataset;
-use super::dataset::first_number;
+use super::schema::first_number;
 use super::table::pick;
 use crate::distributions::Limit;
 use crate::graph::{Index, Node, NodeId, PlateId, PlateKind, Scalar};

@@ -1,7 +1,7 @@
 //! Puts a column's rows into the groups that factors or labels name.
 
 use super::DataErrorKind::{Duplicate, Index, Size};
-use super::dataset::{first_number, fixed_labels, is_covariate, is_observed};
+use super::schema::{first_number, fixed_labels, is_covariate, is_observed};
 use super::table::Values;
 use super::{DataError, Label};
 use crate::graph::{ColumnId, Graph, PlateId};

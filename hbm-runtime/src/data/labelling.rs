@@ -2,8 +2,9 @@
 
 use super::DataErrorKind::{Index, Value};
 use super::bind::Binder;
-use super::dataset::{Members, fields, key_length};
+use super::dataset::Members;
 use super::levels::Coder;
+use super::schema::{fields, key_length};
 use super::table::Values;
 use super::{DataError, Label, Table};
 use crate::graph::{ColumnId, ColumnKind, Graph, Plate, PlateId};

@@ -13,6 +13,7 @@ mod labelling;
 mod levels;
 mod reported;
 mod restrict;
+mod schema;
 mod spell;
 mod subsets;
 mod sums;
@@ -23,13 +24,13 @@ mod validate;
 
 pub use by_label::{ByLabel, Key};
 pub use dataset::Dataset;
-pub(crate) use dataset::fields;
 pub use error::{DataError, DataErrorKind};
 pub use input::{Input, Need, read};
 pub(crate) use input::{field_from_json, field_to_json};
 pub use label::Label;
 pub(crate) use reported::{Element, Reported};
 pub(crate) use restrict::Kept;
+pub(crate) use schema::fields;
 pub(crate) use spell::spell;
 pub use table::{Field, Table, TableColumn};
 

@@ -1,6 +1,7 @@
 //! The same data without one group.
 
-use super::dataset::{Cells, Members, fields};
+use super::dataset::{Cells, Members};
+use super::schema::fields;
 use super::{Dataset, Table};
 use crate::graph::{ColumnKind, PlateId, PlateKind};
 

@@ -1,7 +1,8 @@
 //! The subsets that a statement's rows are split into, and the columns that reach them.
 
-use super::dataset::{Cells, Members, fields};
+use super::dataset::{Cells, Members};
 use super::grouping::check_rows;
+use super::schema::fields;
 use super::table::pick;
 use super::{DataError, Dataset, validate};
 use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Source};

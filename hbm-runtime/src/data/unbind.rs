@@ -1,6 +1,6 @@
 //! Turns a dataset back into the fields of `Data`.
 
-use super::dataset::{fields, first_number, has_labels, key_length, unpicked};
+use super::schema::{fields, first_number, has_labels, key_length, unpicked};
 use super::table::{Values, pick};
 use super::{Dataset, Label, Table, TableColumn};
 use crate::graph::{ColumnId, ColumnKind, PlateId, Source};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blocks::chunks_of;
 use super::input::Input;
-use super::operand::{Buffers, chunks_of, sized};
+use super::operand::{Buffers, sized};
 use super::plain::Plain;
 use crate::graph::{Code, Columns, Formula};
 use crate::math::lanes::{Chunk, LANES};

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::operand::{BLOCK_ROWS, blocks};
+use super::blocks::{BLOCK_ROWS, blocks};
 use crate::math::lanes::LANES;
 
 #[derive(Clone, Debug, PartialEq)]

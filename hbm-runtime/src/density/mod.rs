@@ -3,6 +3,7 @@
 //! Its parameters are of four kinds: discrete ones, which are summed out; conjugate groups, which are
 //! integrated out; the Gaussian block, whose coordinates are z; and the rest, whose coordinates are η.
 
+mod blocks;
 mod composite;
 mod conjugate;
 mod correlation;
@@ -23,13 +24,14 @@ mod transform;
 mod vector;
 mod workspace;
 
+pub(crate) use blocks::{BLOCK_ROWS, part_length};
 pub(crate) use conjugate::Conjugate;
 pub(crate) use correlation::factor_slot;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use gather::Gather;
 pub(crate) use input::{Input, total};
 pub(crate) use likelihood::{Likelihood, Scratch};
-pub(crate) use operand::{BLOCK_ROWS, Buffers, Operand, part_length, sized, stretches};
+pub(crate) use operand::{Buffers, Operand, sized};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
 pub(crate) use term::Term;
 pub(crate) use transform::Transform;
@@ -158,7 +160,7 @@ impl Density {
 
             // Continuous values seldom tie, and finding those that do costs a sort.
             let (rows, term) =
-                (whole.rows, if whole.family.discrete { merge(whole) } else { whole });
+                (whole.rows, if whole.family.discrete { merge(whole) } else { whole.grouped() });
             merged.extend((term.rows < rows).then_some((id, term.rows)));
             if reads_block(id) {
                 likelihood.push((id, term));

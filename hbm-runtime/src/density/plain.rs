@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blocks::chunks_of;
 use super::input::{Input, total};
-use super::operand::{Buffers, chunks_of, sized};
+use super::operand::{Buffers, sized};
 use crate::graph::{Code, Columns};
 use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::operand::{BLOCK_ROWS, Buffers, Operand, chunks_of, part_length, stretches};
+use super::blocks::{BLOCK_ROWS, chunks_of, part_length};
+use super::operand::{Buffers, Operand};
 use super::term::Term;
 use super::workspace::{Helper, Workspace};
 use crate::distributions::family::{Block, MAX_ARITY, ROW_VALUES};
 use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
+use crate::math::stretches;
 use crate::parallel;
 
 /// Most terms have at most this many operands, and their arrays are made no longer.

@@ -1,7 +1,8 @@
 //! One distribution summed over rows: the unit that a log density is made of.
 
+use super::blocks::{blocks, chunks_of};
 use super::input::Input;
-use super::operand::{Operand, blocks, chunks_of};
+use super::operand::Operand;
 use super::rows::{MANY, load};
 use super::workspace::Workspace;
 use crate::data::Dataset;
@@ -13,6 +14,10 @@ use crate::graph::{Family, Law, Role, VariableId};
 use crate::math::Column;
 use crate::math::lanes::LANES;
 use crate::{Domain, Real, Stream};
+
+/// Beyond this many rows and parameters, sorting the rows pays.
+const GROUPED_ROWS: usize = 50_000;
+const GROUPED_SLOTS: u32 = 2048;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -140,6 +145,30 @@ impl Term {
             weights = sums(&Input::Data(self.weights.clone()));
         }
         Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
+    }
+
+    /// The same sum with the rows of each group together, if there are so many that reading their
+    /// parameters in any other order would miss the cache. It must not have been merged.
+    pub fn grouped(self) -> Self {
+        let gathers = self.operands.iter().flat_map(|operand| &operand.inputs).filter_map(
+            |input| match input {
+                Input::Gather(gather) if self.rows > GROUPED_ROWS => Some(&gather.slots),
+                _ => None,
+            },
+        );
+        let span = |slots: &&Vec<u32>| {
+            slots.iter().max().zip(slots.iter().min()).map_or(0, |(last, first)| last - first)
+        };
+        let Some(slots) = gathers
+            .max_by_key(span)
+            .filter(|slots| span(slots) > GROUPED_SLOTS && !slots.is_sorted())
+        else {
+            return self;
+        };
+        let mut keys: Vec<u64> =
+            slots.iter().zip(0..).map(|(&slot, row)| u64::from(slot) << 32 | row).collect();
+        keys.sort_unstable();
+        self.pick(&Vec::from_iter(keys.into_iter().map(|key| key as u32)))
     }
 
     /// Some rows of a term that has not been merged.

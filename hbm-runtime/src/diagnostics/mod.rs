@@ -17,8 +17,9 @@ pub(crate) use pareto::{HEAVY_TAIL, LeftOut, leave_out, pareto_k, reliable_shape
 pub(crate) use ranks::Sorted;
 pub(crate) use running::Running;
 
+use crate::math::{mean, variance};
 use ranks::NormalScores;
-use series::{Halves, mean, variance};
+use series::Halves;
 
 /// The probabilities of the quantiles that are reported. Tail ESS is of the outer two.
 const PROBABILITIES: [f64; 3] = [0.05, 0.5, 0.95];

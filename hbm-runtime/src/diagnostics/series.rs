@@ -1,16 +1,7 @@
 //! Chains cut in half, so that a drift within one shows as a difference between two.
 
 use super::ranks::Sorted;
-
-pub(super) fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-/// The unbiased variance.
-pub(super) fn variance(values: &[f64]) -> f64 {
-    let mean = mean(values);
-    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() as f64 - 1.0)
-}
+use crate::math::{mean, variance};
 
 /// A dot product with independent partial sums, which the compiler vectorises.
 fn dot(a: &[f64], b: &[f64]) -> f64 {

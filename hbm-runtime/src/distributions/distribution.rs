@@ -68,7 +68,7 @@ pub trait Distribution<const N: usize>: Sized + 'static {
 
     /// Its family, if this crate has compiled that already.
     #[doc(hidden)]
-    const COMPILED: Option<crate::graph::Family> = None;
+    const COMPILED: Option<super::family::Family> = None;
 
     /// The log density, with every constant, for `x` in the support and arguments in their domains.
     ///

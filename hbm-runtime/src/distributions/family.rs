@@ -9,8 +9,7 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch};
 use super::checked::confine;
 use super::partials::{of_row, padded, towards};
 use super::{Bound, Distribution, Domain, Form, Support, Tails, Value};
-use crate::graph::load_row;
-use crate::math::lanes::{Chunk, LANES, Lanes};
+use crate::math::lanes::{Chunk, LANES, Lanes, load_row};
 use crate::math::{Dual, Real};
 use crate::{Error, Stream};
 
@@ -110,7 +109,7 @@ impl Deref for Family {
 /// Compiles a built-in distribution's family in this crate, so that users' crates do not have to.
 macro_rules! compiled_here {
     ($name:ty, $arity:literal) => {
-        const COMPILED: Option<$crate::graph::Family> = {
+        const COMPILED: Option<$crate::distributions::family::Family> = {
             use $crate::distributions::family::{Family, Functions};
             static FUNCTIONS: Functions = Functions::of::<$name, $arity>();
             Some(Family(&FUNCTIONS))

@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use autoregression::autoregressive_root;
-pub use lattice::Lattice;
+pub(crate) use lattice::Lattice;
 pub(crate) use order::{check_series, steps_from_start};
 pub(crate) use skyline::Skyline;
 pub(crate) use zero_sum::ZeroSumMap;

@@ -1,10 +1,10 @@
 //! The compiled code of an expression, and of its reverse-mode derivative.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
 use super::NodeId;
 use crate::math::Real;
-use crate::math::lanes::{Chunk, Lanes};
+use crate::math::lanes::{Chunk, Lanes, load_row};
 
 /// An argument of a distribution, or the right side of a `let` or a `factor`.
 #[derive(Clone, Copy, Debug)]
@@ -78,19 +78,6 @@ impl Code {
         let block = BlockCode { value: block_value::<E, N>, pullback: block_pullback::<E, N> };
         Self { block: Some(block), ..Self::scalar::<E, N>() }
     }
-}
-
-#[inline(always)]
-pub(crate) fn load_row<S: Simd, const N: usize>(
-    simd: S,
-    columns: &[&[Chunk]; N],
-    at: usize,
-) -> [Lanes<S>; N] {
-    let mut row = [Lanes::splat(simd, 0.0); N];
-    for k in 0..N {
-        row[k] = Lanes::broadcast(simd, columns[k], at);
-    }
-    row
 }
 
 fn block_value<E: Expression<N>, const N: usize>(

@@ -6,8 +6,8 @@
 mod formula;
 mod law;
 
+pub(crate) use formula::Columns;
 pub use formula::{Code, Expression, Formula, Function};
-pub(crate) use formula::{Columns, load_row};
 pub use law::{Field, Law, Scalar};
 
 pub use crate::distributions::family::Family;

@@ -4,6 +4,7 @@
 use super::LogEvidence;
 use crate::Real;
 use crate::diagnostics::{Diagnostics, Statistics};
+use crate::math::mean;
 
 /// Logs of the unnormalised density over the proposal's, at draws from each.
 pub(crate) struct Bridge {
@@ -11,10 +12,6 @@ pub(crate) struct Bridge {
     of_posterior: Vec<f64>,
     pub of_proposal: Vec<f64>,
     diagnostics: Diagnostics,
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }
 
 impl Bridge {

@@ -1,11 +1,13 @@
 //! Integrates each group's own parameters out by importance sampling from a Student-t that is fitted to
 //! their posterior. Where a group's rows say much, that takes far fewer particles than its prior would.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 use crate::density::{Likelihood, Pointwise};
 use crate::graph::{Law, Role};
-use crate::math::log_mean_exp;
+use crate::math::{log_mean_exp, stretches};
 use crate::predict::{Groups, Matching, Particle, Particles};
 use crate::random::{Batch, subkey};
 use crate::{Error, Fit, stream};
@@ -130,14 +132,12 @@ impl Fit {
         let particles = Particles::new(dataset, dataset, &matching, (likelihood, groups), 0..0)?;
         let sampler =
             Sampler { fit: self, groups, proposals, particles, pointwise: Pointwise::new(dataset) };
-        let of_stretch = |start: usize| {
+        let of_stretch = |draws: Range<usize>| {
             let mut particle = sampler.particles.particle();
-            Vec::from_iter(
-                (start..count.min(start + STRETCH)).map(|draw| sampler.weigh(draw, &mut particle)),
-            )
+            Vec::from_iter(draws.map(|draw| sampler.weigh(draw, &mut particle)))
         };
         let draws = Vec::from_iter(
-            self.settings.map((0..count).step_by(STRETCH), of_stretch).into_iter().flatten(),
+            self.settings.map(stretches(0..count, STRETCH), of_stretch).into_iter().flatten(),
         );
         let of_group = |group: usize| {
             let difficulty = draws.iter().map(|own| own[group][1]).sum::<f64>() / count as f64;

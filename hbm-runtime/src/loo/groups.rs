@@ -1,11 +1,14 @@
 //! Leaves out each group, with its own parameters integrated out.
 
+use std::ops::Range;
+
 use super::ownership::owned_by;
 use super::refit::Marginals;
 use super::rows::fingerprint;
 use super::{Loo, Part};
 use crate::density::Likelihood;
 use crate::diagnostics::{leave_out, reliable_shape};
+use crate::math;
 use crate::predict::{Groups, Integral, Matching, Particles};
 use crate::random::subkey;
 use crate::typed::Generative;
@@ -111,10 +114,10 @@ impl Fit {
         };
         let count = ((SURPLUS * difficulties.iter().copied().fold(0.0, f64::max)) as usize)
             .min(MOST_PARTICLES);
-        let of_stretch = |start: usize| {
+        let of_stretch = |draws: Range<usize>| {
             let (mut particle, mut logs) = (particles.particle(), Vec::new());
             let mut exact = integral.map(|integral| (integral, integral.evaluator()));
-            for draw in start..self.draw_count().min(start + STRETCH) {
+            for draw in draws {
                 let (fitted, key) = (&self.draw(draw), subkey(seed, draw as u64));
                 particles.weigh(fitted, &mut particle);
                 let mut own = particle.weights.clone();
@@ -134,7 +137,8 @@ impl Fit {
             }
             Ok(logs)
         };
-        let stretches = self.settings.map((0..self.draw_count()).step_by(STRETCH), of_stretch);
+        let stretches =
+            self.settings.map(math::stretches(0..self.draw_count(), STRETCH), of_stretch);
         let stretches: Vec<Vec<f64>> = stretches.into_iter().collect::<Result<_, Error>>()?;
         let of_group = |group: usize| {
             stretches

@@ -4,7 +4,6 @@
 //! A bridge between their draws finds that even where neither reaches far into the other.
 
 use crate::density::Likelihood;
-use crate::diagnostics::Diagnostics;
 use crate::graph::{Node, PlateId, PlateKind};
 use crate::log_evidence::Bridge;
 use crate::predict::{Groups, Integral, Matching, Particles, plates_read_whole};
@@ -90,10 +89,7 @@ impl Fit {
             integral.add_to(&mut logs, &values, groups, evaluator);
             Ok(logs[member])
         };
-        let mut bridge = Bridge::new(
-            logs,
-            Diagnostics::new(self.chains.len(), self.draw_count() / self.chains.len()),
-        );
+        let mut bridge = Bridge::new(logs, self.diagnostics());
         for first in 0..THINNING {
             for draw in (first..rest.draw_count()).step_by(THINNING) {
                 bridge.of_proposal.push(log_marginal(draw)?);

@@ -9,6 +9,7 @@ use crate::density::Likelihood;
 use crate::diagnostics::leave_out;
 use crate::distributions::Form;
 use crate::graph::Role;
+use crate::math::stretches;
 use crate::{Error, Fit};
 
 /// The observations whose draws are held at once.
@@ -22,10 +23,6 @@ pub struct LogLikelihoods {
     pub name: String,
     /// With every constant, in the posterior's order.
     pub draws: Vec<f64>,
-}
-
-fn blocks(count: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..count).step_by(BLOCK).map(move |start| start..count.min(start + BLOCK))
 }
 
 pub(super) fn fingerprint(dataset: &Dataset, likelihood: &Likelihood, position: usize) -> u64 {
@@ -51,7 +48,7 @@ impl Fit {
     /// They are computed a few observations at a time.
     pub fn log_likelihoods(&self) -> Result<impl Iterator<Item = LogLikelihoods>, Error> {
         let (fit, likelihood) = (self.in_memory()?, Likelihood::new(&self.dataset));
-        Ok(blocks(likelihood.len()).flat_map(move |block| {
+        Ok(stretches(0..likelihood.len(), BLOCK).flat_map(move |block| {
             let logs = fit.log_likelihoods_of(&likelihood, block.clone());
             let of_row = |(position, draws): (usize, &[f64])| LogLikelihoods {
                 name: likelihood.name(&self.dataset, position),
@@ -77,7 +74,7 @@ impl Fit {
             };
             block.zip(logs.chunks_exact_mut(self.draw_count())).map(part).collect::<Vec<_>>()
         };
-        let parts = self.settings.map(blocks(likelihood.len()), of_block);
+        let parts = self.settings.map(stretches(0..likelihood.len(), BLOCK), of_block);
         Ok(Loo::new(parts.into_iter().flatten().collect(), self.draw_count()))
     }
 

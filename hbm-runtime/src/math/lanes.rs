@@ -167,6 +167,20 @@ impl<S: Simd> Lanes<S> {
     }
 }
 
+/// Chunk `at` of each column.
+#[inline(always)]
+pub(crate) fn load_row<S: Simd, const N: usize>(
+    simd: S,
+    columns: &[&[Chunk]; N],
+    at: usize,
+) -> [Lanes<S>; N] {
+    let mut row = [Lanes::splat(simd, 0.0); N];
+    for k in 0..N {
+        row[k] = Lanes::broadcast(simd, columns[k], at);
+    }
+    row
+}
+
 macro_rules! operators {
     ($($op:ident $method:ident),*) => {$(
         impl<S: Simd> $op for Lanes<S> {

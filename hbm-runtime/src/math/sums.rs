@@ -1,4 +1,4 @@
-//! Sums of exponentials.
+//! Means, variances and sums of exponentials.
 
 use fearless_simd::{Level, dispatch};
 
@@ -24,4 +24,14 @@ pub(crate) fn log_mean_exp(logs: &[f64]) -> f64 {
     } else {
         greatest
     }
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The unbiased variance.
+pub(crate) fn variance(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() as f64 - 1.0)
 }

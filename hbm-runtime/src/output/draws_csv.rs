@@ -33,7 +33,7 @@ impl Fit {
         header.write_record(names)?;
         header.flush()?;
         drop(header);
-        let (length, mut line) = (self.draw_count() / self.chains.len(), Vec::new());
+        let (length, mut line) = (self.chain_length(), Vec::new());
         (0..self.draw_count()).try_for_each(|draw| {
             write!(line, "{},{},{}", draw / length + 1, draw % length + 1, draw + 1)?;
             finish_line(&mut line, &self.draw(draw), &slots, out)

@@ -203,8 +203,7 @@ impl Store<'_> {
         dimensions: &[Dimension],
         mut bytes_of: impl FnMut(usize, &mut Vec<u8>),
     ) -> io::Result<()> {
-        let (chains, length) =
-            (self.fit.chains.len(), self.fit.draw_count() / self.fit.chains.len());
+        let (chains, length) = (self.fit.chains.len(), self.fit.chain_length());
         let numbered = |(name, count): (&str, usize)| Dimension {
             name: name.to_owned(),
             labels: (0..count).map(Label::from).collect(),

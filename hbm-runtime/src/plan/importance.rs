@@ -1,6 +1,6 @@
 //! Fits the proposal for η by adaptive importance sampling.
 
-use super::laplace::add_mode;
+use super::modes::add_mode;
 use crate::density::Evaluator;
 use crate::math::dense::dot;
 use crate::random::Batch;

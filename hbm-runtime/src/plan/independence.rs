@@ -1,7 +1,7 @@
 //! Runs and checks chains that move η by independence Metropolis.
 
-use super::laplace::add_mode;
 use super::local::local_partition;
+use super::modes::add_mode;
 use super::tuning::{Failure, Tuner, measure, start};
 use super::{Outcome, Planner, Sampler};
 use crate::Error;

@@ -7,6 +7,7 @@ mod importance;
 mod independence;
 mod laplace;
 mod local;
+mod modes;
 mod newton;
 mod report;
 mod ridges;
@@ -20,7 +21,8 @@ use std::sync::Arc;
 pub use report::{Plan, Sampler};
 
 use self::independence::MOST_HYPERPARAMETERS;
-pub(crate) use self::laplace::{approximate_block, first_mode};
+pub(crate) use self::laplace::approximate_block;
+pub(crate) use self::modes::first_mode;
 pub(crate) use self::newton::{Climber, height};
 pub(crate) use self::start::Starts;
 use crate::data::Dataset;
@@ -159,7 +161,7 @@ impl<'a> Planner<'a> {
                 rivals::at_higher_mode(&self.density, blank, &mode.point, &mut self.batch)
         {
             let start = [&mode.point[..], &vec![0.0; higher.block.dimension()]].concat();
-            modes = laplace::first_mode(&mut higher, &start).into_iter().collect();
+            modes = modes::first_mode(&mut higher, &start).into_iter().collect();
             self.density = higher;
         }
         self.cover_rivals(&mut modes);
@@ -206,7 +208,7 @@ impl<'a> Planner<'a> {
         let mut evaluator = Evaluator::new(&self.density);
         let points: Vec<_> = self.rivals.iter().map(|draw| evaluator.set_draw(draw)).collect();
         for point in &points {
-            laplace::add_mode(&mut evaluator, modes, point);
+            modes::add_mode(&mut evaluator, modes, point);
         }
         if modes.len() < 2 {
             *modes = points.into_iter().map(|point| Mode { point, ..Mode::default() }).collect();
@@ -221,8 +223,8 @@ impl<'a> Planner<'a> {
             if !self.density.block.is_linear() || self.density.block.can_overfit() {
                 break;
             }
-            if let Some(first) = laplace::first_mode(&mut self.density, &start) {
-                let modes = laplace::all_modes(&self.density, first, starts, &mut self.batch);
+            if let Some(first) = modes::first_mode(&mut self.density, &start) {
+                let modes = modes::all_modes(&self.density, first, starts, &mut self.batch);
                 laplace::secure_marginal(&mut self.density, &modes[0].point);
                 return Ok(modes);
             }

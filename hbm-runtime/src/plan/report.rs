@@ -8,6 +8,7 @@ use crate::data::Dataset;
 use crate::density::Density;
 use crate::graph::VariableId;
 use crate::sampler::{InnerMove, Sweep};
+use crate::words::{self, counted};
 
 /// How a model is sampled: the rewrites that were applied, then the moves that were chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,8 +122,8 @@ impl Plan {
         }
         if !sweep.ridges.is_empty() {
             self.note(format!(
-                "They also take random-walk steps along {} ridge(s) across their plates.",
-                sweep.ridges.len()
+                "They also take random-walk steps along {} across their plates.",
+                counted(sweep.ridges.len(), "ridge")
             ));
         }
         if sweep.local.is_some() {
@@ -155,11 +156,7 @@ fn names(dataset: &Dataset, variables: impl IntoIterator<Item = VariableId>) -> 
 }
 
 fn listed(names: impl Iterator<Item = &'static str>) -> String {
-    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
-    match names.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
+    words::listed(&Vec::from_iter(names.map(|name| format!("`{name}`"))))
 }
 
 impl fmt::Display for Plan {

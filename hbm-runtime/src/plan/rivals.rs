@@ -1,6 +1,7 @@
 //! Looks for other modes of a block that is not log-concave.
 
-use super::laplace::{NEGLIGIBLE_LOG_MASS, approximate_block};
+use super::laplace::approximate_block;
+use super::modes::NEGLIGIBLE_LOG_MASS;
 use super::newton::height;
 use crate::density::{Density, Evaluator};
 use crate::gaussian::Slopes;

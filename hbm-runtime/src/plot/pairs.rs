@@ -5,7 +5,7 @@ use super::canvas::{Anchor, BLUE, Canvas, GRID, MARGIN, Pen, RED, y_axis_width};
 use super::quantity::{Quantity, abridgement};
 use super::scale::Scale;
 use crate::math::evenly_spaced;
-use crate::summary::counted;
+use crate::words::counted;
 use crate::{Error, Fit};
 
 const MOST: usize = 6;

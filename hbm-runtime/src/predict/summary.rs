@@ -6,6 +6,7 @@ use std::ops::{Deref, Range};
 use super::ancestral::Canvas;
 use super::prediction::{Blueprint, Prediction};
 use super::recipe::Recipe;
+use crate::math::{mean, stretches, variance};
 use crate::redraw::BATCH;
 use crate::summary::{Precision, Tally, write_table};
 use crate::typed::Generative;
@@ -53,9 +54,7 @@ pub struct Band {
 impl Band {
     fn of(draws: &mut [f64]) -> Self {
         let (count, middle) = (draws.len(), (draws.len() - 1) / 2);
-        let mean = draws.iter().sum::<f64>() / count as f64;
-        let sd = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f64>() / (count - 1) as f64)
-            .sqrt();
+        let (mean, sd) = (mean(draws), variance(draws).sqrt());
         let (low, high) = (count.div_ceil(20) - 1, (19 * count).div_ceil(20) - 1);
         let mut select = |range: Range<usize>, rank: usize| {
             let found =
@@ -85,9 +84,7 @@ impl Blueprint {
         // Planning a block looks at every row, so the blocks grow with the table.
         let (width, rows) = (self.recipe.width, self.recipe.rows);
         let size = (rows / 512).clamp(256, 2048);
-        let blocks = (width..width + rows)
-            .step_by(size)
-            .map(|start| start..(width + rows).min(start + size));
+        let blocks = stretches(width..width + rows, size);
         let bands = match self.costly_draws().filter(|_| rows > size) {
             Some(draws) => self.running_bands(&draws)?,
             None => self

@@ -7,8 +7,9 @@ use std::path::Path;
 use crate::output::replace_file;
 use crate::plot::escaped;
 use crate::predict::Replicates;
-use crate::summary::{HEADINGS, Line, Precision, Screen, counted};
+use crate::summary::{HEADINGS, Line, Precision, Screen};
 use crate::typed::Generative;
+use crate::words::counted;
 use crate::{Error, Evidence, Fit, Grade, Posterior, Row, Summary};
 
 const STYLE: &str = include_str!("style.css");

@@ -12,10 +12,11 @@ use rand_distr::ChiSquared;
 use super::Transition;
 use super::alternating::State;
 use crate::Real;
-use crate::density::{BLOCK_ROWS, Density, Evaluator, part_length, stretches};
+use crate::density::{BLOCK_ROWS, Density, Evaluator, part_length};
 use crate::gaussian::{Groups, Partition, Parts};
 use crate::math::dense::dot;
 use crate::math::lanes::Lanes;
+use crate::math::stretches;
 use crate::parallel;
 use crate::random::Batch;
 

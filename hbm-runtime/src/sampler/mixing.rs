@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::diagnostics::{Diagnostics, Limits};
+use crate::math::stretches;
 
 /// The screen passes variables that take fewer draws than this for an effective one.
 const SUSPECT: f64 = 2.1;
@@ -33,9 +34,7 @@ pub(crate) fn slowness(
     }
     let slots: Vec<_> = slots.collect();
     let of_spreads = slots.iter().map(|own| uneven_spread(chains, width, own)).fold(1.0, f64::max);
-    let strips = slots.into_iter().flat_map(|slots| {
-        slots.clone().step_by(STRIP).map(move |start| start..slots.end.min(start + STRIP))
-    });
+    let strips = slots.into_iter().flat_map(|slots| stretches(slots, STRIP));
     let screened =
         strips.flat_map(|strip| screen(chains, width, strip.clone()).into_iter().zip(strip));
     let mut suspects: Vec<(f64, usize)> = screened.filter(|&(time, _)| time > SUSPECT).collect();

@@ -45,7 +45,7 @@ impl<D: Generative> Posterior<D> {
                 .map(|own| (own.name.to_owned(), own.elements.len()))
                 .collect(),
             chains: self.chains.len(),
-            draws: self.draw_count() / self.chains.len(),
+            draws: self.chain_length(),
             settings: self.settings.clone(),
             verdict: self.verdict.clone(),
             plan: self.plan.clone(),

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::problem::counted;
 use super::{Problem, Row, Variable};
 use crate::diagnostics::{HEAVY_TAIL, Limits, MIN_DRAWS, e_bfmi, needed_ess};
 use crate::fit::{Chain, Transition};
+use crate::words::counted;
 use crate::{Evidence, Fit, Grade, Verdict};
 
 const LOW_E_BFMI: f64 = 0.3;

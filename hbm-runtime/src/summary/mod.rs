@@ -17,7 +17,6 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use digits::Precision;
 pub use health::Health;
 pub use problem::Problem;
-pub(crate) use problem::counted;
 pub(crate) use redrawn::Tally;
 use rustc_hash::FxHashMap;
 pub(crate) use screen::Screen;

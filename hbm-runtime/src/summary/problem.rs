@@ -1,5 +1,6 @@
 //! The ways in which draws can be untrustworthy, each with its remedy.
 
+use crate::words::counted;
 use std::fmt;
 
 /// A reason not to trust a fit. Chains are numbered from 1, and a `name` is that of a
@@ -114,10 +115,6 @@ fn with_others(name: &str, count: usize) -> String {
 }
 
 /// As in `1 draw` and `2 draws`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -16,7 +16,7 @@ impl Fit {
         let is_stored = |element: &Element| self.storage.stored.position(element.slot).is_some();
         let stored: Vec<_> =
             variables.iter().flatten().copied().filter(|own| is_stored(own)).collect();
-        let diagnostics = Diagnostics::new(self.chains.len(), self.chain_length());
+        let diagnostics = self.diagnostics();
         let stored =
             self.settings.map(stored.chunks(GATHERED), |own| self.stored_rows(&diagnostics, own));
         let [few, many] = [false, true].map(|is_large| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::Fit;
 use crate::data::Element;
-use crate::math::evenly_spaced;
+use crate::math::{evenly_spaced, stretches};
 
 /// The slots whose sums stay in the cache while the draws stream past.
 const BLOCK: usize = 2048;
@@ -37,8 +37,7 @@ impl Screen {
     pub fn of(fit: &Fit, slots: Range<usize>) -> Self {
         let stored = &fit.storage.stored;
         let positions = if stored.is_whole() { slots.clone() } else { 0..stored.width() };
-        let blocks =
-            positions.clone().step_by(BLOCK).map(|start| start..positions.end.min(start + BLOCK));
+        let blocks = stretches(positions, BLOCK);
         let mut figures = fit.settings.map(blocks, |block| screened(fit, block)).concat();
         if !stored.is_whole() {
             let of_slot = |(slot, mean): (usize, f64)| match stored.position(slot) {

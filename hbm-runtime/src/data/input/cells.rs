@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::UNDECODED;
 use super::numbers::{Numbers, is_missing, limit};
 use crate::data::Label;
-use crate::data::dataset::has_labels;
+use crate::data::schema::has_labels;
 use crate::data::table::{Present, Values};
 use crate::graph::{ColumnKind, Graph};
 

@@ -5,7 +5,7 @@ use super::sheet::Sheet;
 use super::{Input, Need, Origin, json};
 use crate::Error;
 use crate::data::DataErrorKind::{self, Header, Unreadable};
-use crate::data::dataset::{fields, is_labelled, is_observed};
+use crate::data::schema::{fields, is_labelled, is_observed};
 use crate::data::{DataError, Table, TableColumn};
 use crate::graph::{ColumnId, ColumnKind, Graph, PlateKind, Source};
 

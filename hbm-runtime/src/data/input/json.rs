@@ -7,7 +7,7 @@ use super::layout::gaps_of;
 use super::numbers::whole;
 use super::{Input, Need, UNDECODED};
 use crate::data::DataErrorKind::{self, Header, Size, Unreadable};
-use crate::data::dataset::{fields, first_number, has_labels, key_length};
+use crate::data::schema::{fields, first_number, has_labels, key_length};
 use crate::data::table::Values;
 use crate::data::{DataError, Dataset, Label, MAX_COUNT, TableColumn};
 use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind};
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         self.visit(value, 0).map_err(|message| {
             DataError::new(DataErrorKind::Value, message).at(
                 name,
-                self.rows / crate::data::dataset::row_length(self.graph, self.column).max(1),
+                self.rows / crate::data::schema::row_length(self.graph, self.column).max(1),
             )
         })?;
         let values = self.cells.map_or(Values::Rows(vec![(); self.rows]), Cells::finish);

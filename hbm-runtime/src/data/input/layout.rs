@@ -7,8 +7,8 @@ use super::cells::Gaps;
 use super::sheet::{Sheet, Source};
 use super::sources::{Sources, labels, spread_over};
 use crate::data::DataErrorKind::Layout as Inexpressible;
-use crate::data::dataset::{fields, first_number, fixed_labels, is_observed, key_length};
 use crate::data::grouping::{one_row_each, plausible_members, positions_in, rows_by_group};
+use crate::data::schema::{fields, first_number, fixed_labels, is_observed, key_length};
 use crate::data::{DataError, Label, TableColumn};
 use crate::graph::{ColumnId, ColumnKind, Graph, PlateId, PlateKind, Source::Optional};
 

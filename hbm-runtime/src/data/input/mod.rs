@@ -182,7 +182,7 @@ const UNDECODED: &str = "has bytes that are not UTF-8; save the file as \"CSV UT
 
 /// The names that a model's table may have.
 fn names(graph: &Graph) -> impl Iterator<Item = &'static str> + Clone + use<> {
-    let (columns, plates) = (&graph.columns[super::dataset::fields(graph)], graph.plates);
+    let (columns, plates) = (&graph.columns[super::schema::fields(graph)], graph.plates);
     let of_plates = plates.iter().flat_map(|plate| plate.key.iter().copied().chain([plate.name]));
     columns.iter().map(|column| column.name).chain(of_plates)
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::cells::Gaps;
 use super::sheet::{Sheet, Source};
 use crate::data::DataErrorKind::Header;
-use crate::data::dataset::fields;
+use crate::data::schema::fields;
 use crate::data::table::{Element, Values};
 use crate::data::{DataError, Label};
 use crate::graph::{Column, ColumnId, ColumnKind, Graph, PlateKind};

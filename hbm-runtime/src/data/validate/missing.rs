@@ -3,7 +3,7 @@
 use super::Statement;
 use crate::data::DataError;
 use crate::data::DataErrorKind::Missing;
-use crate::data::dataset::is_observed;
+use crate::data::schema::is_observed;
 use crate::graph::{ColumnId, Index, Node, NodeId};
 
 impl Statement<'_> {

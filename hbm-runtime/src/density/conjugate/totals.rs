@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::density::operand::{blocks, chunks_of};
+use crate::density::blocks::{blocks, chunks_of};
 use crate::density::{Input, Operand, Workspace};
 use crate::math::lanes::LANES;
 

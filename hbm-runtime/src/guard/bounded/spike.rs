@@ -10,6 +10,7 @@ use crate::data::spell;
 use crate::guard::analysis::{Affine, Design, Detail, Keys, Moments};
 use crate::guard::exact::Interval;
 use crate::guard::name_row;
+use crate::words::counted;
 
 /// A component's share of the likelihood is at most a constant times Π (1 + κ^power) over its classes.
 pub(super) struct Spike<'a> {
@@ -101,7 +102,7 @@ impl<'a> Spike<'a> {
         let (name, node) = (graph.variables[self.part.id].name, spell(graph, self.peak.node));
         let rows = match class.rows.len() - 1 {
             0 => first,
-            others => format!("{first} and the {others} other row(s) that share its `{node}`"),
+            others => format!("{first} and {} with its `{node}`", counted(others, "other row")),
         };
         let (limit, remedy) = if self.peak.exponent < 0.0 {
             ("0", "vanishes at 0, such as LogNormal or InverseGamma with constant arguments")

@@ -41,7 +41,7 @@ pub(super) fn supports_hold(ranges: &Ranges) -> Result<Inside, Verdict> {
     let mut search = Search::new(ranges.data, &ids);
     let settled = match fatal(id) {
         true => None,
-        // Rule P: the integrand is infinite on a set with some prior mass.
+        // A pole: the integrand is infinite on a set with some prior mass.
         _ if has(Doubt::Pole) || has(Doubt::Infinite) => search
             .pole()
             .map(|(id, fault)| Err(Verdict::proved(Evidence::Infinite, fault.explain(ranges, id)))),

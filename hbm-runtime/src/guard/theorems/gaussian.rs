@@ -194,12 +194,12 @@ impl<'a> Gaussian<'a> {
     fn explain_spike(&self, set: &[Scale], rows: &[Row]) -> String {
         let (linear, (at, row)) = (self.linear, rows[0]);
         format!(
-            "the integral diverges as {}, because the model can fit {} and {} other row(s) \
+            "the integral diverges as {}, because the model can fit {} and {} \
              exactly, as happens with tied or computed values. Use a prior that vanishes there, \
              such as LogNormal or InverseGamma, or add a known rounding error to the sd",
             linear.spell_limit(set, Way::Shrinking),
             name_row(linear.ranges.data, linear.statements[at as usize].id, row as usize),
-            rows.len() - 1
+            crate::words::counted(rows.len() - 1, "other row")
         )
     }
 }

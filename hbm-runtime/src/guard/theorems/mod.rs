@@ -14,6 +14,7 @@ use super::analysis::Entries;
 use super::exact::Dyadic;
 use super::{Evidence, Verdict};
 use crate::data::Dataset;
+use crate::words::listed;
 
 /// The most things that a message lists.
 const MOST_LISTED: usize = 6;
@@ -31,10 +32,7 @@ pub(super) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
     let left_out = items.len().saturating_sub(MOST_LISTED);
     let mut items: Vec<_> = items.take(MOST_LISTED).collect();
     items.extend((left_out > 0).then(|| format!("{left_out} more")));
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
+    listed(&items)
 }
 
 /// "`a` by -3.5 and `b` by 1", scaled so that the last step is 1 or -1.

@@ -112,8 +112,8 @@ impl Linear<'_> {
         }
         self.isolates(set).then(|| {
             Test::Fails(format!(
-                "the integral diverges as {}: the data leave {freedom} degree(s) of freedom for \
-                 that, and the prior needs more than {}. Use a proper prior, such as HalfNormal \
+                "the integral diverges as {}: the degrees of freedom that the data leave for \
+                 that are {freedom}, and the prior needs more than {}. Use a proper prior, such as HalfNormal \
                  on the sd, or more groups or rows",
                 self.spell_limit(set, Way::Growing),
                 beta.over(&Dyadic::count(1))
