@@ -112,10 +112,11 @@ impl Linear<'_> {
         }
         self.isolates(set).then(|| {
             Test::Fails(format!(
-                "the integral diverges as {}: the degrees of freedom that the data leave for \
-                 that are {freedom}, and the prior needs more than {}. Use a proper prior, such as HalfNormal \
-                 on the sd, or more groups or rows",
+                "the integral diverges as {}: the data leave {} of freedom for that, and the \
+                 prior needs more than {}. Use a proper prior, such as HalfNormal on the sd, or \
+                 more groups or rows",
                 self.spell_limit(set, Way::Growing),
+                crate::words::counted(freedom, "degree"),
                 beta.over(&Dyadic::count(1))
             ))
         })
