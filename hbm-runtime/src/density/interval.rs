@@ -80,6 +80,11 @@ impl IntervalMap {
         !self.lower.exists() && !self.upper.exists() && self.run == 1
     }
 
+    /// Whether no parameter moves its ends.
+    pub fn is_fixed(&self) -> bool {
+        self.lower.arguments.iter().chain(&self.upper.arguments).all(Operand::is_known)
+    }
+
     /// What ordering adds to the log prior of its elements.
     pub fn log_ordering(&self, values: &[f64]) -> f64 {
         let ascends = values[self.slots.clone()].chunks(self.run).all(<[f64]>::is_sorted);
@@ -108,6 +113,18 @@ impl IntervalMap {
             return 0.0;
         }
         let mut log_jacobian = self.log_orders;
+        self.constrain_each(free, workspace, |_, stretch| log_jacobian += stretch);
+        log_jacobian
+    }
+
+    /// Sets the variable, and calls `visit` with each row and its log Jacobian.
+    #[inline]
+    pub fn constrain_each(
+        &self,
+        free: &[f64],
+        workspace: &mut Workspace,
+        mut visit: impl FnMut(usize, f64),
+    ) {
         for (row, &u) in free.iter().enumerate() {
             let [(lower, _), (upper, _)] = self.ends(row, workspace);
             let (value, stretch) = match (lower, upper) {
@@ -122,9 +139,8 @@ impl IntervalMap {
                 }
             };
             workspace.values[self.slots.start + row] = value;
-            log_jacobian += stretch;
+            visit(row, stretch);
         }
-        log_jacobian
     }
 
     pub fn pull(&self, free: &[f64], workspace: &mut Workspace, slopes: &mut [f64]) {

@@ -4,7 +4,7 @@
 use super::expansion::Expansion;
 use super::layout::Place;
 use super::{Block, Factorisation};
-use crate::density::{Buffers, Gather, Workspace};
+use crate::density::{Buffers, RowGroups, Workspace};
 use crate::math::Column;
 use crate::math::lanes::LANES;
 
@@ -23,8 +23,7 @@ pub(crate) struct Groups {
     /// From `first`, z has `dims` runs of one coordinate for each group.
     pub first: usize,
     pub dims: usize,
-    /// Each row's group; `count` for padding, and for a row that reads none.
-    pub of_rows: Gather,
+    pub rows: RowGroups,
 }
 
 /// The parts of a log density that a group can change.
@@ -54,34 +53,18 @@ impl Block {
         );
         let (mut leaves, mut first) = (Vec::new(), arrow.border.dims());
         for (k, leaf) in arrow.leaves.iter().enumerate() {
-            let of_rows = Gather::new(self.groups_of_rows(k, &expansion)?);
-            leaves.push(Groups { count: leaf.groups, first, dims: leaf.form.dims(), of_rows });
+            let of_slot = |slot| {
+                expansion.of(slot).filter_map(move |(slot, _)| match self.layout.places[slot] {
+                    Place::Group { group, .. } if group.leaf as usize == k => Some(group.member),
+                    _ => None,
+                })
+            };
+            let rows = RowGroups::new(&self.likelihood, leaf.groups, of_slot)?;
+            leaves.push(Groups { count: leaf.groups, first, dims: leaf.form.dims(), rows });
             first += leaf.dimension();
         }
-        let row_chunks = leaves.first()?.of_rows.slots.len() / LANES;
+        let row_chunks = leaves.first()?.rows.of_rows.slots.len() / LANES;
         Some(Partition { shared: arrow.border.dims(), leaves, row_chunks })
-    }
-
-    fn groups_of_rows(&self, leaf: usize, expansion: &Expansion) -> Option<Vec<u32>> {
-        let (none, mut groups) = (self.layout.arrow.leaves[leaf].groups as u32, Vec::new());
-        for term in &self.likelihood {
-            let start = groups.len();
-            groups.resize(start + term.weights.len() * LANES, none);
-            for input in term.operands.iter().flat_map(|operand| &operand.inputs) {
-                for (row, own) in groups[start..][..term.rows].iter_mut().enumerate() {
-                    for (slot, _) in input.slot(row).into_iter().flat_map(|read| expansion.of(read))
-                    {
-                        if let Place::Group { group, .. } = self.layout.places[slot]
-                            && group.leaf as usize == leaf
-                        {
-                            (*own == none || *own == group.member).then_some(())?;
-                            *own = group.member;
-                        }
-                    }
-                }
-            }
-        }
-        Some(groups)
     }
 
     /// The log likelihood of the point last placed, whose parts it writes.

@@ -2,6 +2,7 @@
 //!
 //! Approximations only tune the moves. Choices rest on counts and seeded draws, never on a clock.
 
+mod gibbs;
 mod hamiltonian;
 mod importance;
 mod independence;
@@ -84,10 +85,15 @@ pub(crate) fn prepared_density(dataset: &Dataset, settings: &Settings) -> Result
     Ok(planner.density)
 }
 
+fn rewritten(dataset: &Dataset, settings: &Settings, whiten: bool) -> Density {
+    let mut density = Density::new(dataset, Rewrites { whiten, ..settings.rewrites });
+    density.is_threaded = settings.is_threaded();
+    density
+}
+
 impl<'a> Planner<'a> {
     fn new(dataset: &'a Dataset, settings: &'a Settings) -> Self {
-        let mut density = Density::new(dataset, settings.rewrites);
-        density.is_threaded = settings.is_threaded();
+        let density = rewritten(dataset, settings, settings.rewrites.whiten);
         let batch = Batch::new(stream(settings.seed), density.level);
         Self { dataset, settings, density, batch, rivals: Vec::new(), plan: Plan::new() }
     }
@@ -141,6 +147,12 @@ impl<'a> Planner<'a> {
     fn choose_and_run(&mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {
         // Before any warm-up is spent on it.
         self.stored()?;
+        if inside.is_empty()
+            && self.rivals.is_empty()
+            && let Some(outcome) = self.try_gibbs()?
+        {
+            return Ok(outcome);
+        }
         let block = &self.density.block;
         if !block.is_unimodal()
             && !block.has_funnel()
@@ -194,9 +206,7 @@ impl<'a> Planner<'a> {
     fn run_unwhitened(&mut self, reason: &str) -> Result<Outcome, Error> {
         self.plan
             .note(format!("The variables with Normal priors are not whitened, because {reason}."));
-        self.density =
-            Density::new(self.dataset, Rewrites { whiten: false, ..self.settings.rewrites });
-        self.density.is_threaded = self.settings.is_threaded();
+        self.density = rewritten(self.dataset, self.settings, false);
         self.choose_and_run(&[])
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::data::Dataset;
-use crate::density::Density;
+use crate::density::{Density, Separation, Stage};
 use crate::graph::VariableId;
 use crate::sampler::{InnerMove, Sweep};
 use crate::words::{self, counted};
@@ -27,6 +27,8 @@ pub enum Sampler {
     Independence,
     /// Independence Metropolis on the hyperparameters, alternating with a move on whitened variables.
     Alternating,
+    /// Metropolis steps on each group of each plate in turn, and then on the rest.
+    Gibbs,
     /// The No-U-Turn sampler.
     Nuts,
 }
@@ -128,6 +130,24 @@ impl Plan {
         }
         if sweep.local.is_some() {
             self.note("They are far from Normal, so everything also takes random-walk steps, and each sd is redrawn given its effects.".to_owned());
+        }
+    }
+
+    pub(super) fn describe_gibbs(&mut self, dataset: &Dataset, separation: &Separation) {
+        self.sampler = Sampler::Gibbs;
+        let named = |stage: &Stage| names(dataset, stage.variables.iter().copied());
+        for stage in &separation.plates {
+            self.note(format!(
+                "Metropolis moves {} in {} groups, each on its own.",
+                named(stage),
+                stage.groups()
+            ));
+        }
+        if let Some(stage) = &separation.hyper {
+            self.note(format!("It moves {} given the groups.", named(stage)));
+        }
+        if let Some(stage) = &separation.shared {
+            self.note(format!("It moves {}, and the groups follow.", named(stage)));
         }
     }
 

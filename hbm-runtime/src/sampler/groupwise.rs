@@ -3,21 +3,18 @@
 //! A leaf costs one density however many groups there are, and a group that is far from Normal holds
 //! no other back. Proposals are Student-t, so a group's weight is bounded in its tails.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, dispatch};
 use rand::RngExt;
 use rand_distr::ChiSquared;
 
 use super::Transition;
 use super::alternating::State;
+use super::gains::Gains;
 use crate::Real;
-use crate::density::{BLOCK_ROWS, Density, Evaluator, part_length};
-use crate::gaussian::{Groups, Partition, Parts};
+use crate::density::{Density, Evaluator};
+use crate::gaussian::{Groups, Partition};
 use crate::math::dense::dot;
 use crate::math::lanes::Lanes;
-use crate::math::stretches;
-use crate::parallel;
 use crate::random::Batch;
 
 /// The degrees of freedom of a group's proposal; see [`Batch::student_spreads`].
@@ -27,11 +24,9 @@ const GROUP_SCALE: f64 = 1.25;
 
 pub(super) struct Groupwise<'a> {
     partition: &'a Partition,
-    /// For each group of one leaf: a random number, and its gain in log density.
+    /// A random number for each group of one leaf.
     noise: Vec<f64>,
-    gains: Vec<f64>,
-    /// For each part of the rows, a block of their gains and the sums of those by group.
-    parts: Vec<[Vec<f64>; 2]>,
+    gains: Gains,
     /// For each leaf, the sum of each group's probabilities of accepting an independent proposal.
     pub accepted: Vec<Vec<f64>>,
 }
@@ -39,7 +34,7 @@ pub(super) struct Groupwise<'a> {
 impl<'a> Groupwise<'a> {
     pub fn new(partition: &'a Partition) -> Self {
         let accepted = partition.leaves.iter().map(|groups| vec![0.0; groups.count]).collect();
-        Self { partition, noise: Vec::new(), gains: Vec::new(), parts: Vec::new(), accepted }
+        Self { partition, noise: Vec::new(), gains: Gains::default(), accepted }
     }
 
     /// Proposes the border's z afresh, from a Student-t that is nearly Normal.
@@ -71,10 +66,17 @@ impl<'a> Groupwise<'a> {
                 evaluator.in_parts(&next.white, &mut next.parts);
                 batch.uniforms(&mut self.noise);
                 let Density { level, is_threaded, .. } = *evaluator.density;
-                self.sum_gains(groups, [&state.parts, &next.parts], is_threaded);
+                let new = next.parts.rows.as_flattened();
+                self.gains.reset(groups.count);
+                self.gains.add(&groups.rows, [state.parts.rows.as_flattened(), new], is_threaded);
                 let accepted =
                     dispatch!(level, simd => self.decide(simd, (leaf, walks), state, next));
-                self.take_rows(groups, &mut state.parts, &next.parts, is_threaded);
+                self.gains.take(
+                    &groups.rows,
+                    state.parts.rows.as_flattened_mut(),
+                    new,
+                    is_threaded,
+                );
                 transition.acceptance = transition.acceptance.min(accepted / groups.count as f64);
                 transition.evaluations += 1;
             }
@@ -104,56 +106,6 @@ impl<'a> Groupwise<'a> {
         }
     }
 
-    /// Sets each group's gain in the log likelihood of its rows.
-    fn sum_gains(&mut self, groups: &Groups, parts: [&Parts; 2], is_threaded: bool) {
-        let [old, new] = parts.map(|own| own.rows.as_flattened());
-        let add = |rows: Range<usize>, [by_row, sums]: [&mut Vec<f64>; 2]| {
-            sums.clear();
-            sums.resize(groups.count + 1, 0.0);
-            for block in stretches(rows, BLOCK_ROWS) {
-                by_row.clear();
-                by_row.extend(
-                    new[block.clone()].iter().zip(&old[block.clone()]).map(|(new, old)| new - old),
-                );
-                groups.of_rows.scatter(block.start, by_row, sums);
-            }
-        };
-        let length = part_length(old.len(), groups.count);
-        self.parts.resize_with(old.len().div_ceil(length).max(1), Default::default);
-        if let [[by_row, _]] = &mut self.parts[..] {
-            return add(0..old.len(), [by_row, &mut self.gains]);
-        }
-        let parts = stretches(0..old.len(), length).zip(&mut self.parts);
-        parallel::map(is_threaded, parts, |(rows, own)| add(rows, own.each_mut()));
-        self.gains.clone_from(&self.parts[0][1]);
-        for [_, sums] in &self.parts[1..] {
-            self.gains.iter_mut().zip(sums).for_each(|(gain, part)| *gain += part);
-        }
-    }
-
-    /// Takes from `next` the rows of the groups that moved.
-    fn take_rows(&mut self, groups: &Groups, state: &mut Parts, next: &Parts, is_threaded: bool) {
-        let (old, new) = (state.rows.as_flattened_mut(), next.rows.as_flattened());
-        let (length, gains) = (part_length(old.len(), groups.count), &mut self.gains);
-        gains[groups.count] = 0.0;
-        let take = |first: usize, old: &mut [f64], moved: &mut Vec<f64>| {
-            for (old, start) in old.chunks_mut(BLOCK_ROWS).zip((first..).step_by(BLOCK_ROWS)) {
-                moved.resize(old.len(), 0.0);
-                groups.of_rows.load(start..start + old.len(), gains, moved);
-                for ((old, &new), &moved) in old.iter_mut().zip(&new[start..]).zip(&*moved) {
-                    *old = if moved == 1.0 { new } else { *old };
-                }
-            }
-        };
-        if let [[moved, _]] = &mut self.parts[..] {
-            return take(0, old, moved);
-        }
-        let parts = old.chunks_mut(length).zip(&mut self.parts).enumerate();
-        parallel::map(is_threaded, parts, |(part, (old, [moved, _]))| {
-            take(part * length, old, moved)
-        });
-    }
-
     /// Takes from `next` each group that is accepted. Returns the sum of their probabilities.
     #[inline(always)]
     fn decide<S: Simd>(
@@ -177,7 +129,7 @@ impl<'a> Groupwise<'a> {
             }
             let (old, new) =
                 (Lanes::load(simd, prior), Lanes::load(simd, &next.parts.priors[leaf][at]));
-            let gain = Lanes::part(simd, &self.gains[..count], at, f64::NAN) + new - old;
+            let gain = Lanes::part(simd, &self.gains.by_group[..count], at, f64::NAN) + new - old;
             let correction = (bases[1] / bases[0]).ln() * power;
             // A density that is NaN or +∞ is refused, like one that is 0.
             let probability =
@@ -189,8 +141,9 @@ impl<'a> Groupwise<'a> {
                 let new = Lanes::part(simd, &next.white[run(dim)], at, 0.0);
                 uniform.if_less(probability, new, old).store_part(&mut state.white[run(dim)], at);
             }
-            // From here on a gain says only whether its group moved.
-            uniform.if_less(probability, zero + 1.0, zero).store_part(&mut self.gains[..count], at);
+            uniform
+                .if_less(probability, zero + 1.0, zero)
+                .store_part(&mut self.gains.by_group[..count], at);
             gained = gained + uniform.if_less(probability, gain, zero);
             probabilities = probabilities + probability;
             if !walks {

@@ -4,6 +4,8 @@
 mod adaptation;
 mod alternating;
 mod chain;
+mod gains;
+mod gibbs;
 mod groupwise;
 mod local;
 mod metric;
@@ -18,12 +20,13 @@ mod turn;
 pub(crate) use adaptation::Schedule;
 pub(crate) use alternating::Alternating;
 pub(crate) use chain::{Chain, Chains, Mover, Transition};
+pub(crate) use gibbs::Gibbs;
 pub(crate) use metric::Metric;
 pub(crate) use mixing::{column, slowness};
 pub(crate) use nuts::Nuts;
 pub(crate) use proposal::{Mode, Proposal};
+pub(crate) use stored::Stored;
 pub(crate) use sweep::{InnerMove, Local, Ridge, Sweep};
 
 /// An energy error beyond this is a divergence, as in Stan.
 const DIVERGENT_ENERGY: f64 = 1000.0;
-pub(crate) use stored::Stored;

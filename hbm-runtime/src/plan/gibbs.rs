@@ -1,0 +1,71 @@
+//! Runs and checks chains of Metropolis within Gibbs, for many groups that NUTS would be left with.
+
+use std::mem::replace;
+
+use super::independence::MOST_HYPERPARAMETERS;
+use super::start::Starts;
+use super::tuning::Failure;
+use super::{Outcome, Planner, rewritten};
+use crate::Error;
+use crate::density::Separation;
+use crate::sampler::{Chains, Gibbs};
+
+/// With fewer coordinates, the other moves need few passes over the data for a draw.
+const FEWEST_COORDINATES: usize = 200;
+/// Beyond this many sweeps a draw they are the better buy: with linear predictors, and without.
+const LONGEST_STRIDES: [usize; 2] = [8, 32];
+/// The groups' uncertainty may add this much to the variance of a log scale. For Normal groups that
+/// leaves the neck of the funnel with less than e⁻¹⁰ of the likelihood.
+const MOST_EXCESS_VARIANCE: f64 = 1.0 / 60.0;
+
+impl Planner<'_> {
+    /// Samples the model as it is written, one plate at a time. None if that does not suit it.
+    pub(super) fn try_gibbs(&mut self) -> Result<Option<Outcome>, Error> {
+        let (density, block) = (&self.density, &self.density.block);
+        let is_hard = density.hyper_dimension() > MOST_HYPERPARAMETERS || block.is_tangled();
+        if self.settings.only_nuts || !is_hard || density.dimension() < FEWEST_COORDINATES {
+            return Ok(None);
+        }
+        let longest_stride = LONGEST_STRIDES[usize::from(!block.is_linear())];
+        let plain = rewritten(self.dataset, self.settings, false);
+        let Some(separation) = plain.separate(self.dataset) else { return Ok(None) };
+        let whitened = replace(&mut self.density, plain);
+        match self.run_gibbs(&separation, longest_stride)? {
+            Ok(outcome) => return Ok(Some(outcome)),
+            Err(failure) => self.plan.note(format!(
+                "A run that moved one plate at a time was discarded, because {failure}."
+            )),
+        }
+        self.density = whitened;
+        Ok(None)
+    }
+
+    fn run_gibbs(
+        &mut self,
+        separation: &Separation,
+        longest_stride: usize,
+    ) -> Result<Result<Outcome, Failure>, Error> {
+        let (batches, density) = (self.batches(), &self.density);
+        let starts = Starts::new(self.dataset, density);
+        let started = Chains::start(batches, self.stored()?, self.settings, |_, batch| {
+            let mut chain = Gibbs::new(density, separation, starts.best(density, 2, batch)?);
+            chain.warm_up(batch);
+            Ok::<_, Error>(chain)
+        });
+        let Ok(mut chains) = started else { return Ok(Err("it found no start".to_owned())) };
+        chains.extend(self.settings.draws)?;
+        let is_loose = |&scale: &usize| {
+            let excess: f64 = chains.movers().map(|chain| chain.excess_variance(scale)).sum();
+            excess > MOST_EXCESS_VARIANCE * self.settings.chains as f64
+        };
+        if !chains.was_stopped && separation.scales.iter().any(is_loose) {
+            return Ok(Err("the groups say too little about their scale".to_owned()));
+        }
+        if !self.mix(&mut chains, longest_stride, true)? {
+            return Ok(Err("it mixed poorly".to_owned()));
+        }
+        let mut plan = self.plan.clone();
+        plan.describe_gibbs(self.dataset, separation);
+        Ok(Ok(self.finish(chains, plan)?))
+    }
+}
