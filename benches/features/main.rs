@@ -3,6 +3,7 @@
 //! Each job runs once in its own process, so that the peak memory is its own.
 
 mod files;
+mod guard;
 #[path = "../../examples/suite/models.rs"]
 #[allow(dead_code, unused_macros, unused_imports)]
 mod models;
@@ -72,10 +73,11 @@ fn main() -> Result<(), Failure> {
         ["crossed", rows, first, second] => {
             scale::crossed(rows.parse()?, first.parse()?, second.parse()?)?
         }
+        ["guard", rows] => guard::shares(rows.parse()?)?,
         ["steps", rows, groups] => steps::each(rows.parse()?, groups.parse()?)?,
         ["write", groups] => files::write(groups.parse()?)?,
         _ => println!(
-            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS, steps ROWS GROUPS, \
+            "Jobs: predict ROWS, loo ROWS [FILE], groups [RADON_CSV], read ROWS GROUPS, write GROUPS, report ROWS GROUPS, guard ROWS, steps ROWS GROUPS, \
              conjugate beta|gamma|normal GROUPS, bernoulli ROWS GROUPS, threads ROWS GROUPS, crossed ROWS FIRST SECOND"
         ),
     }

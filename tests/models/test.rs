@@ -10,7 +10,9 @@ mod generated;
 mod guard;
 mod laws;
 mod lopsided;
+mod many_groups;
 mod new_tables;
+mod observed_vectors;
 #[path = "../inference/support.rs"]
 #[allow(dead_code)]
 mod support;

@@ -135,4 +135,14 @@ fn observed_vectors_have_their_textbook_densities() {
         assert_close(by_group[j], peak - distance(&y[j], &draw.b[j]) / 2.0 + student + dirichlet);
     }
     assert_close(model.log_likelihood(&draw).unwrap(), by_group.iter().sum());
+
+    // The samplers' density takes whole vectors as rows. Only the effects differ here, so its Jacobian cancels.
+    let [here, there] = [0.0, 0.7].map(|shift| {
+        let mut moved = draw.clone();
+        moved.b[1][0] += shift;
+        let point = model.unconstrained().unconstrain(&moved).unwrap();
+        let joint = model.log_prior(&moved).unwrap() + model.log_likelihood(&moved).unwrap();
+        model.unconstrained().log_density(&point).unwrap() - joint
+    });
+    assert_close(here, there);
 }

@@ -136,8 +136,9 @@ impl Emitter<'_> {
                 quote!(MvStudentT { df: #df, location: #location, scale: #scale, correlation: #correlation })
             }
             (Some(Joint::Dirichlet), [alpha]) => quote!(Dirichlet { concentration: #alpha }),
-            (Some(Joint::Multinomial), [n, p]) => {
-                quote!(Multinomial { trials: #n, probability: #p })
+            (Some(Joint::Multinomial), [n, p, log @ ..]) => {
+                let log = log.first().map_or(quote!(None), |log| quote!(Some(#log)));
+                quote!(Multinomial { trials: #n, probability: #p, log_weight: ::core::option::Option::#log })
             }
             (Some(Joint::Field(kind)), [rho @ .., sd]) => {
                 let field = match kind {

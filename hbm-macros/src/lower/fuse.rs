@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::catalogue::{BINOMIAL, BINOMIAL_LINKS, Builtin, NEG_BINOMIAL_LOG, POISSON_LOG};
-use crate::model::{Dag, Family, Law, Node, NodeId, Operation};
+use crate::model::{Argument, Dag, Family, Index, Joint, Law, Node, NodeId, Operation};
 
 /// Fuses each distribution in `law`.
 pub fn links(dag: &mut Dag, law: &mut Law) {
@@ -62,6 +62,19 @@ pub fn log_weights(dag: &Dag, weights: &[NodeId]) -> Option<Vec<NodeId>> {
             .map(|operands| operands[0])
     };
     Some(logs.iter().map(unshifted).collect::<Option<_>>().unwrap_or(logs))
+}
+
+/// Gives a `Multinomial` whose weights are exponentials of parameters a last argument: their
+/// logarithm, but for a term that they share. Its vector lies along the index `each`.
+pub fn add_log_weight(dag: &Dag, law: &mut Law, each: &Index) -> Option<()> {
+    (law.joint()? == Joint::Multinomial).then_some(())?;
+    let Argument { node: share, place } = law.arguments[1];
+    let weight = dag.operands_of(share, "Div").filter(|_| dag.has_parameter(share))?[0];
+    let log = dag.operands_of(weight, "Exp")?[0];
+    let is_shared = |operands: &Vec<NodeId>| !dag.uses_index(operands[1], |index| index == each);
+    let node = dag.operands_of(log, "Sub").filter(is_shared).map_or(log, |operands| operands[0]);
+    law.arguments.push(Argument { node, place });
+    Some(())
 }
 
 /// `exposure * exp(log_rate)`, where a missing part is 1.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Cases;
 use super::cases::{Case, both};
 use super::subsets::{Computed, Source, Subset};
+use super::{Cases, fuse};
 use crate::model::{ColumnId, Dag, Index, Law, Model, Node, NodeId, PlateId, Role, VariableId};
 
 #[derive(Default)]
@@ -120,7 +120,10 @@ impl Builder<'_> {
         }
         let present = missing.map(|missing| self.graph.dag.apply("Not", &[missing]));
         for case in &cases.recorded {
-            let (rows, law) = self.piece(id, present, case);
+            let (rows, mut law) = self.piece(id, present, case);
+            if let Some(depth) = self.model.variables[id].shape.len().checked_sub(1) {
+                fuse::add_log_weight(&self.graph.dag, &mut law, &Index::Loop(depth));
+            }
             let column =
                 rows.map_or(column, |rows| self.column(Source::Picked(column), Some(rows)));
             self.push(id, rows, Kind::Observed(column, law));

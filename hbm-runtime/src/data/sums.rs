@@ -197,9 +197,11 @@ impl<'a> Writer<'a> {
                 correlation: *correlation,
             },
             Law::Dirichlet { concentration } => Law::Dirichlet { concentration: f(concentration) },
-            Law::Multinomial { trials, probability } => {
-                Law::Multinomial { trials: f(trials), probability: f(probability) }
-            }
+            Law::Multinomial { trials, probability, log_weight } => Law::Multinomial {
+                trials: f(trials),
+                probability: f(probability),
+                log_weight: log_weight.as_ref().map(f),
+            },
             Law::Field { field: Field::Ar1(correlation), sd } => {
                 Law::Field { field: Field::Ar1(f(correlation)), sd: f(sd) }
             }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::gather::Gather;
 use crate::data::Dataset;
 use crate::graph::{Index, Node, NodeId, PlateId};
-use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
+use crate::math::{Column, total};
 
 /// One input, in the cheapest form that its values allow.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,14 +160,4 @@ impl Input {
             Self::Gather(gather) => gather.scatter(rows.start, by_row, gradient),
         }
     }
-}
-
-pub(crate) fn total(chunks: &[Chunk]) -> f64 {
-    let mut sums = [0.0; LANES];
-    for chunk in chunks {
-        for lane in 0..LANES {
-            sums[lane] += chunk[lane];
-        }
-    }
-    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
 }

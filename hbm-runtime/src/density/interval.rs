@@ -46,7 +46,8 @@ impl End {
         let mut tightest = (self.fixed.is_finite().then_some(self.fixed), None);
         for argument in &self.arguments {
             let value = argument.at(row, values, buffers);
-            if tightest.0.is_none_or(|end| self.inwards * (value - end) > 0.0) {
+            let is_open = self.inwards * value == f64::NEG_INFINITY;
+            if !is_open && tightest.0.is_none_or(|end| self.inwards * (value - end) > 0.0) {
                 tightest = (Some(value), Some(argument));
             }
         }
@@ -74,6 +75,10 @@ impl IntervalMap {
                 (map.slots.len() / map.run) as f64 * Real::ln_gamma(map.run as f64 + 1.0);
         }
         map
+    }
+
+    pub fn add_end(&mut self, is_lower: bool, end: Operand) {
+        if is_lower { &mut self.lower } else { &mut self.upper }.arguments.push(end);
     }
 
     pub fn is_identity(&self) -> bool {

@@ -24,6 +24,7 @@ mod simplex;
 mod term;
 mod transform;
 mod vector;
+mod walls;
 mod workspace;
 
 pub(crate) use blocks::{BLOCK_ROWS, part_length};
@@ -31,7 +32,7 @@ pub(crate) use conjugate::Conjugate;
 pub(crate) use correlation::factor_slot;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use gather::Gather;
-pub(crate) use input::{Input, total};
+pub(crate) use input::Input;
 pub(crate) use likelihood::{Likelihood, Scratch};
 pub(crate) use operand::{Buffers, Operand, sized};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
@@ -65,6 +66,7 @@ pub(crate) struct Density {
     pub hyper: Vec<Hyper>,
     /// The terms that do not read the block.
     terms: Vec<Term>,
+    /// Those of vectors that are too long to be the rows of a term.
     vectors: Vec<VectorTerm>,
     pub block: Block,
     pub conjugates: Vec<Conjugate>,
@@ -155,9 +157,11 @@ impl Density {
                 Some(rows) => Term::of(dataset, id).map(|term| term.pick(&rows)),
                 None if is_handled => continue,
                 None => {
-                    vectors.extend(VectorTerm::of(dataset, id));
+                    let vector = VectorTerm::of(dataset, id);
+                    let short = vector.as_ref().and_then(VectorTerm::as_term);
+                    vectors.extend(vector.filter(|_| short.is_none()));
                     terms.extend(FieldPrior::of(dataset, id).iter().flat_map(FieldPrior::terms));
-                    Term::of(dataset, id)
+                    short.or_else(|| Term::of(dataset, id))
                 }
             };
             let Some(whole) = whole.filter(|term| term.rows > 0) else { continue };

@@ -6,12 +6,12 @@ use fearless_simd::Level;
 
 use super::blocks::{blocks, chunks_of};
 use super::composite::{Composite, Sum};
-use super::input::{Input, total};
+use super::input::Input;
 use super::plain::{Plain, one_chunk, parameters};
 use crate::data::Dataset;
 use crate::graph::{Code, Formula, PlateId, VariableId};
-use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
+use crate::math::{Column, total};
 
 /// The first `length` entries of `buffer`, which grows to hold them.
 pub(crate) fn sized<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::blocks::chunks_of;
-use super::input::{Input, total};
+use super::input::Input;
 use super::operand::{Buffers, sized};
 use crate::graph::{Code, Columns};
-use crate::math::Column;
 use crate::math::lanes::{Chunk, LANES};
+use crate::math::{Column, total};
 
 /// Its methods are those of an [`Operand`](super::Operand).
 #[derive(Clone, Copy)]

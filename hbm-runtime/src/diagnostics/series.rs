@@ -1,17 +1,8 @@
 //! Chains cut in half, so that a drift within one shows as a difference between two.
 
 use super::ranks::Sorted;
+use crate::math::dense::long_dot;
 use crate::math::{mean, variance};
-
-/// A dot product with independent partial sums, which the compiler vectorises.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + crate::math::dense::dot(a_rest, b_rest)
-}
 
 /// How chains are halved. One of odd length loses its middle draw.
 pub(super) struct Halves {
@@ -64,7 +55,7 @@ impl Halves {
         for (half, mean) in values.chunks_mut(length).zip(&means) {
             half.iter_mut().for_each(|value| *value -= mean);
         }
-        let squares = dot(&values, &values);
+        let squares = long_dot(&values, &values);
         let within = squares / (values.len() - means.len()) as f64;
         let pooled = squares / values.len() as f64 + variance(&means);
         Series { values, length, within, pooled }
@@ -93,7 +84,7 @@ impl Series {
     pub fn lagged_products(&self, lag: usize) -> f64 {
         self.values
             .chunks(self.length)
-            .map(|half| dot(&half[..half.len() - lag], &half[lag..]))
+            .map(|half| long_dot(&half[..half.len() - lag], &half[lag..]))
             .sum()
     }
 }

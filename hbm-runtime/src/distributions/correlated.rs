@@ -6,7 +6,7 @@ use super::checked::outside_domain;
 use super::gamma::ln_standard_gamma;
 use super::{Beta, Distribution, Domain, Normal, draw};
 use crate::math::dense::{cholesky, dot, solve_lower};
-use crate::math::{LN_SQRT_2PI, ln_1p_square, ln_beta_peak, ln_rising};
+use crate::math::{LN_SQRT_2PI, Real, ln_1p_square, ln_beta_peak, ln_rising, sum_of_squares};
 use crate::{Error, Stream};
 
 /// `Lkj(shape)`: a correlation matrix with density proportional to its determinant to the power
@@ -104,16 +104,16 @@ impl MvNormal {
     }
 
     /// Takes the correlation's Cholesky factor, and leaves the independent innovations in `noise`.
-    pub(crate) fn log_density_of_factor(
-        x: &[f64],
-        mean: &[f64],
-        sd: &[f64],
-        lower: &[f64],
-        noise: &mut [f64],
-    ) -> f64 {
+    #[inline(always)]
+    pub(crate) fn log_density_of_factor<R: Real>(
+        x: &[R],
+        mean: &[R],
+        sd: &[R],
+        lower: &[R],
+        noise: &mut [R],
+    ) -> R {
         let peak = whiten(x, mean, sd, lower, noise);
-        // `max` turns NaN into −∞.
-        (peak - 0.5 * dot(noise, noise)).max(f64::NEG_INFINITY)
+        (peak - sum_of_squares(noise) * 0.5).or_never()
     }
 }
 
@@ -148,35 +148,44 @@ impl MvStudentT {
     }
 
     /// Takes the correlation's Cholesky factor, and leaves the uncorrelated innovations in `noise`.
-    pub(crate) fn log_density_of_factor(
-        x: &[f64],
-        df: f64,
-        location: &[f64],
-        scale: &[f64],
-        lower: &[f64],
-        noise: &mut [f64],
-    ) -> f64 {
+    #[inline(always)]
+    pub(crate) fn log_density_of_factor<R: Real>(
+        x: &[R],
+        df: R,
+        location: &[R],
+        scale: &[R],
+        lower: &[R],
+        noise: &mut [R],
+    ) -> R {
         let peak = whiten(x, location, scale, lower, noise);
-        let (half_df, half_size) = (df / 2.0, noise.len() as f64 / 2.0);
-        let distance = noise.iter().fold(0.0, |length: f64, &z| length.hypot(z));
+        let (half_df, half_size) = (df * 0.5, df.constant(noise.len() as f64 / 2.0));
+        // In units of the largest, no square overflows.
+        let (mut largest, mut squares) = (df.constant(1.0), df.constant(0.0));
+        for &z in &*noise {
+            largest = largest.max(z.abs());
+        }
+        let unit = largest.recip();
+        for &z in &*noise {
+            squares = squares + (z * unit) * (z * unit);
+        }
         let log = peak + (ln_rising(half_df, half_size) - half_size * half_df.ln())
-            - (half_df + half_size) * ln_1p_square(distance / df.sqrt());
-        log.max(f64::NEG_INFINITY)
+            - (half_df + half_size) * ln_1p_square(largest * (squares / df).sqrt());
+        log.or_never()
     }
 }
 
 /// Writes the innovations to `noise`, and returns a Normal's greatest log density at these scales.
 /// That is NaN or −∞ if a scale is invalid.
-fn whiten(x: &[f64], mean: &[f64], sd: &[f64], lower: &[f64], noise: &mut [f64]) -> f64 {
-    let size = noise.len();
-    if !sd.iter().all(|&sd| sd > 0.0) {
-        return f64::NEG_INFINITY;
-    }
+#[inline(always)]
+fn whiten<R: Real>(x: &[R], mean: &[R], sd: &[R], lower: &[R], noise: &mut [R]) -> R {
+    let (size, never) = (noise.len(), x[0].constant(f64::NEG_INFINITY));
+    let mut peak = never.constant(-LN_SQRT_2PI * size as f64);
     for k in 0..size {
         noise[k] = (x[k] - mean[k]) / sd[k];
+        peak = Domain::Positive.choose(sd[k], peak - (sd[k] * lower[k * size + k]).ln(), never);
     }
     solve_lower(lower, noise);
-    -(0..size).map(|k| (sd[k] * lower[k * size + k]).ln() + LN_SQRT_2PI).sum::<f64>()
+    peak
 }
 
 /// Draws a Student-t vector into `x`, or a Normal one if it has no `df`.

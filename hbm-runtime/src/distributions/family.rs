@@ -25,9 +25,9 @@ pub struct Family(pub(crate) &'static Functions);
 
 #[derive(Debug)]
 pub struct Functions {
-    id: fn() -> TypeId,
-    name: fn() -> &'static str,
-    form: Form,
+    pub(super) id: fn() -> TypeId,
+    pub(super) name: fn() -> &'static str,
+    pub(super) form: Form,
     pub(crate) discrete: bool,
     pub(crate) proper: bool,
     pub(crate) support: Support,
@@ -248,7 +248,7 @@ fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
 
 /// A block without SIMD, from a function like [`Functions::partials`].
 #[inline(never)]
-fn row_by_row(
+pub(super) fn row_by_row(
     block: &Block<'_>,
     arity: usize,
     slopes: &mut [Chunk],

@@ -30,6 +30,8 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod uniform;
+mod vector;
+mod vector_rows;
 mod weibull;
 
 pub use beta::Beta;
@@ -60,4 +62,5 @@ pub(crate) use student_t::KnownDfStudentT;
 pub use student_t::{HalfStudentT, StudentT};
 pub use support::{Domain, End, Limit, Support};
 pub use uniform::Uniform;
+pub(crate) use vector::{Vector, VectorLaw};
 pub use weibull::{Exponential, Weibull};

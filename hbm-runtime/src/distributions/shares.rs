@@ -4,14 +4,24 @@ use super::Domain;
 use super::binomial::sample_binomial;
 use super::checked::outside_domain;
 use super::gamma::ln_standard_gamma;
-use crate::math::{Real, deviance, ln_peak, ln_poisson, ln_poisson_peak};
+use crate::math::{Real, deviance, ln_peak, ln_poisson, ln_poisson_peak, sum_of};
 use crate::{Error, Stream};
 
 /// How far from 1 the sum of rounded shares may be.
 const SLACK: f64 = 1e-8;
 
+/// `value` where these are shares of a whole, else −∞.
+#[inline(always)]
+fn if_shares<R: Real>(shares: &[R], mut value: R) -> R {
+    let never = value.constant(f64::NEG_INFINITY);
+    for &share in shares {
+        value = Domain::NonNegative.choose(share, value, never);
+    }
+    (sum_of(shares) - 1.0).abs().if_less(value.constant(SLACK), value, never)
+}
+
 fn are_shares(shares: &[f64]) -> bool {
-    shares.iter().all(|&share| share >= 0.0) && (shares.iter().sum::<f64>() - 1.0).abs() <= SLACK
+    if_shares(shares, 0.0) == 0.0
 }
 
 /// `Dirichlet(concentration)`: shares that sum to 1. At a share of 0 its density takes its limit.
@@ -51,22 +61,19 @@ impl Dirichlet {
         Ok(())
     }
 
-    pub(crate) fn log_density_of(x: &[f64], concentration: &[f64]) -> f64 {
-        if !(are_shares(x) && concentration.iter().all(|&a| Domain::Positive.contains(a))) {
-            return f64::NEG_INFINITY;
-        }
+    #[inline(always)]
+    pub(crate) fn log_density_of<R: Real>(x: &[R], concentration: &[R]) -> R {
         // The terms are those of Gamma(a, total) at each share, in which nothing cancels.
-        let total: f64 = concentration.iter().sum();
-        let term = |(&x, &a): (&f64, &f64)| match x {
-            0.0 => (a - 1.0).times_or_zero(x.ln()) + total.ln(),
-            _ => {
-                ln_peak(a)
-                    - deviance(a, total.mul_add(x, -a), x.ln() + total.ln() - a.ln()).value
-                    - x.ln()
-            }
-        };
-        // `max` turns NaN into −∞.
-        (x.iter().zip(concentration).map(term).sum::<f64>() - ln_peak(total)).max(f64::NEG_INFINITY)
+        let (total, never) = (sum_of(concentration), x[0].constant(f64::NEG_INFINITY));
+        let (ln_total, mut sum) = (total.ln(), -ln_peak(total));
+        for k in 0..x.len() {
+            let (x, a, log) = (x[k], concentration[k], x[k].ln());
+            let from_mean = deviance(a, total.fused_times_plus(x, -a), log + ln_total - a.ln());
+            let at_zero = (a - 1.0).times_or_zero(log) + ln_total;
+            let term = x.if_equal(x.constant(0.0), at_zero, ln_peak(a) - from_mean.value - log);
+            sum = Domain::Positive.choose(a, sum + term, never);
+        }
+        if_shares(x, sum).or_never()
     }
 }
 
@@ -76,7 +83,14 @@ pub struct Multinomial;
 impl Multinomial {
     /// The log mass, or −∞ if the counts do not sum to `trials` or an argument is invalid.
     pub fn log_density<const K: usize>(x: &[u64; K], trials: f64, probability: &[f64; K]) -> f64 {
-        Self::log_density_of(&x.map(|count| count as f64), trials, probability)
+        let x = x.map(|count| count as f64);
+        if !(are_shares(probability) && x.iter().sum::<f64>() == trials) {
+            return f64::NEG_INFINITY;
+        }
+        // Independent Poisson counts, given their sum.
+        let term =
+            |(&x, &p): (&f64, &f64)| ln_poisson(x, trials.mul_add(p, -x), trials.ln() + p.ln());
+        (x.iter().zip(probability).map(term).sum::<f64>() - ln_poisson_peak(trials)).or_never()
     }
 
     /// One vector.
@@ -114,14 +128,12 @@ impl Multinomial {
         Ok(())
     }
 
-    pub(crate) fn log_density_of(x: &[f64], trials: f64, probability: &[f64]) -> f64 {
-        if !(are_shares(probability) && x.iter().sum::<f64>() == trials) {
+    /// The log of the number of orders that the counts can come in: none unless they sum to `trials`.
+    pub(super) fn log_orderings(x: &[f64], trials: f64) -> f64 {
+        let ln_factorial = |count: f64| Real::ln_gamma(count + 1.0);
+        if x.iter().sum::<f64>() != trials {
             return f64::NEG_INFINITY;
         }
-        // Independent Poisson counts, given their sum.
-        let term =
-            |(&x, &p): (&f64, &f64)| ln_poisson(x, trials.mul_add(p, -x), trials.ln() + p.ln());
-        (x.iter().zip(probability).map(term).sum::<f64>() - ln_poisson_peak(trials))
-            .max(f64::NEG_INFINITY)
+        ln_factorial(trials) - x.iter().copied().map(ln_factorial).sum::<f64>()
     }
 }

@@ -122,6 +122,7 @@ impl Limit {
     }
 
     /// Whether there is an end at all.
+    #[inline(always)]
     pub const fn exists(self) -> bool {
         self.fixed.is_finite() || self.arguments != 0
     }

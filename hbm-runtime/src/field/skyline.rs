@@ -3,28 +3,12 @@
 
 use std::ops::Range;
 
-use crate::math::lanes::LANES;
+use crate::math::dense::long_dot;
 
 /// Where each row's stretch is among the entries of a lower triangle.
 #[derive(Clone, Debug)]
 pub(crate) struct Skyline {
     starts: Vec<usize>,
-}
-
-/// Its lanes are summed apart, so that it is vectorised.
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) =
-        (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
-    let rest = crate::math::dense::dot(a_rest, b_rest);
-    if a_chunks.is_empty() {
-        return rest;
-    }
-    let mut sums = [0.0; LANES];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    rest + crate::density::total(&[sums])
 }
 
 #[inline(always)]
@@ -77,11 +61,11 @@ impl Skyline {
             for (at, j) in self.before(i).1.enumerate() {
                 let other = self.before(j).0;
                 let shared = at.min(other.len());
-                row[at] = (row[at] - dot(&row[at - shared..at], &above[other.end - shared..]))
+                row[at] = (row[at] - long_dot(&row[at - shared..at], &above[other.end - shared..]))
                     / above[other.end];
             }
             let last = row.len() - 1;
-            row[last] = (row[last] - dot(&row[..last], row)).sqrt();
+            row[last] = (row[last] - long_dot(&row[..last], row)).sqrt();
             sum += row[last].ln();
         }
         sum
@@ -111,7 +95,7 @@ impl Skyline {
     pub fn solve_lower(&self, factor: &[f64], x: &mut [f64]) {
         for i in 0..self.size() {
             let (entries, columns) = self.before(i);
-            x[i] = (x[i] - dot(&factor[entries.clone()], &x[columns])) / factor[entries.end];
+            x[i] = (x[i] - long_dot(&factor[entries.clone()], &x[columns])) / factor[entries.end];
         }
     }
 

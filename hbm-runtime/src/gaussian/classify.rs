@@ -1,5 +1,7 @@
 //! Builds the block, and finds out what kind of likelihood it has.
 
+use std::iter::repeat_n;
+
 use fearless_simd::Level;
 
 use super::arrangement::{Arrangement, Design};
@@ -10,13 +12,13 @@ use super::mixed::Ties;
 use super::survey::cutpoints;
 use super::{Block, Predictor};
 use crate::data::Dataset;
-use crate::density::{Buffers, Operand, Term, total};
+use crate::density::{Buffers, Operand, Term};
 use crate::distributions::{
     BinomialCloglog, BinomialLogit, BinomialProbit, Cauchy, Form, Gumbel, Laplace, LogNormal,
-    Logistic, NegBinomialLog, Normal, OrderedLogistic, PoissonLog, StudentT,
+    Logistic, NegBinomialLog, Normal, OrderedLogistic, PoissonLog, StudentT, VectorLaw,
 };
 use crate::graph::{Graph, VariableId};
-use crate::math::LN_SQRT_2PI;
+use crate::math::{LN_SQRT_2PI, total};
 
 impl Block {
     /// The block of `variables`, approximating the likelihood by nothing: they start non-centred.
@@ -39,7 +41,9 @@ impl Block {
         let reading: Vec<u32> = likelihood.iter().map(reads_block).collect();
         let mut predictors = Vec::new();
         for (term, &id) in observed.iter().enumerate() {
-            for (operand, formula) in graph.variables[id].formulas().into_iter().enumerate() {
+            let formulas = graph.variables[id].density_formulas().into_iter();
+            let elements = formulas.flat_map(|own| repeat_n(own, dataset.vector_length(id)));
+            for (operand, formula) in elements.enumerate() {
                 let is_logged = |(read, _)| {
                     members
                         .iter()
@@ -182,6 +186,10 @@ impl Block {
                     || family.is::<BinomialProbit>()
                     || family.is::<BinomialCloglog>()
                     || family.is::<PoissonLog>()
+                    || matches!(
+                        VectorLaw::of(family),
+                        Some(VectorLaw::Normal | VectorLaw::MultinomialLogit)
+                    )
             }
         };
         self.is_linear() && self.likelihood.iter().zip(&self.reading).all(is_concave)

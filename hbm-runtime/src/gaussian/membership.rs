@@ -132,6 +132,13 @@ pub(crate) fn gaussian_variables(dataset: &Dataset, mut excluded: Vec<bool>) -> 
                 {
                     Vec::new()
                 }
+                Role::ObservedVector(_, law)
+                    if law.of_vectors().is_some_and(|law| {
+                        law.location() == k && law.family(dataset.vector_length(id)).is_some()
+                    }) =>
+                {
+                    Vec::new()
+                }
                 Role::Latent(Law::Scalar(law))
                     if law.family.discrete && varies_by_row(graph, formula) =>
                 {

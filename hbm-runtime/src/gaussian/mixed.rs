@@ -6,12 +6,12 @@
 use super::products::Products;
 use crate::density::{Term, part_length};
 use crate::distributions::{
-    Beta, BetaBinomial, CategoricalLogit, Form, Gamma, InverseGamma, SkewNormal,
+    Beta, BetaBinomial, CategoricalLogit, Form, Gamma, InverseGamma, SkewNormal, VectorLaw,
 };
 use crate::parallel;
 
 /// A row's table has at most this many arguments.
-const MOST_ARGUMENTS: usize = 8;
+const MOST_ARGUMENTS: usize = 10;
 /// With fewer rows, a shared parameter ranges too far for the block to follow it in a straight line.
 const FOLLOWED_FROM: usize = 100;
 
@@ -28,7 +28,9 @@ impl Ties {
     /// `reading` has a bit for each argument that reads the block.
     pub fn of(number: usize, term: &Term, reading: u32) -> Option<Self> {
         let family = term.family;
-        let is_ridged = family.is::<Gamma>()
+        let is_vector = VectorLaw::of(family).is_some();
+        let is_ridged = is_vector
+            || family.is::<Gamma>()
             || family.is::<InverseGamma>()
             || family.is::<Beta>()
             || family.is::<BetaBinomial>()
@@ -44,7 +46,8 @@ impl Ties {
             term.rows >= FOLLOWED_FROM && term.operands[k].uniform && !term.operands[k].is_known()
         };
         let predictors = arguments.len();
-        arguments.extend(others.into_iter().filter(is_followed));
+        // A vector's scales and correlations do not shift its location.
+        arguments.extend(others.into_iter().filter(|_| !is_vector).filter(is_followed));
         (2..=MOST_ARGUMENTS).contains(&arguments.len()).then_some(Self {
             term: number,
             arguments,

@@ -1,6 +1,7 @@
 //! The right side of `~`.
 
 use super::{ColumnId, Family, Formula, NodeId, VariableId};
+use crate::distributions::VectorLaw;
 
 /// A variable's distribution. All but `Scalar` and `Lkj` are joint along the shape's last plate,
 /// which is fixed unless it is a `Field`'s. Their formulas are read in the whole shape.
@@ -39,6 +40,8 @@ pub enum Law {
         trials: Formula,
         /// Each row's probability. The macro has made them sum to 1.
         probability: Formula,
+        /// Its logarithm but for a term that the vector shares, if it is an exponential.
+        log_weight: Option<Formula>,
     },
     /// Independent draws of one continuous distribution, sorted upwards. Its arguments are the same
     /// along the vector.
@@ -87,6 +90,18 @@ pub enum Field {
 }
 
 impl Law {
+    /// Which law of vectors it is, if it has a density of each whole vector.
+    pub(crate) fn of_vectors(&self) -> Option<VectorLaw> {
+        match self {
+            Self::MvNormal { .. } => Some(VectorLaw::Normal),
+            Self::MvStudentT { .. } => Some(VectorLaw::StudentT),
+            Self::Dirichlet { .. } => Some(VectorLaw::Dirichlet),
+            Self::Multinomial { log_weight: None, .. } => Some(VectorLaw::Multinomial),
+            Self::Multinomial { .. } => Some(VectorLaw::MultinomialLogit),
+            Self::Scalar(_) | Self::Ordered(_) | Self::Field { .. } | Self::Lkj { .. } => None,
+        }
+    }
+
     /// Its formulas, in the order of its arguments.
     pub fn formulas(&self) -> Vec<&Formula> {
         match self {
@@ -94,7 +109,7 @@ impl Law {
             Self::MvNormal { mean, sd, .. } => vec![mean, sd],
             Self::MvStudentT { df, location, scale, .. } => vec![df, location, scale],
             Self::Dirichlet { concentration } => vec![concentration],
-            Self::Multinomial { trials, probability } => vec![trials, probability],
+            Self::Multinomial { trials, probability, .. } => vec![trials, probability],
             Self::Field { field: Field::Ar1(correlation), sd } => vec![correlation, sd],
             Self::Field { sd, .. } => vec![sd],
             Self::Lkj { .. } => Vec::new(),

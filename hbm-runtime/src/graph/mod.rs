@@ -224,6 +224,16 @@ impl Variable {
         }
     }
 
+    /// The formulas that its density is computed from: any log weights, in place of probabilities.
+    pub(crate) fn density_formulas(&self) -> Vec<&Formula> {
+        match &self.role {
+            Role::ObservedVector(_, Law::Multinomial { trials, log_weight: Some(log), .. }) => {
+                vec![trials, log]
+            }
+            _ => self.formulas(),
+        }
+    }
+
     /// Every formula in its statement.
     pub fn formulas(&self) -> Vec<&Formula> {
         match &self.role {

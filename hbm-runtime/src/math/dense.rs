@@ -2,8 +2,26 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::Real;
+use super::lanes::LANES;
+
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The same for long vectors. Its lanes are summed apart, so that it is vectorised.
+#[inline(always)]
+pub(crate) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) =
+        (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    if a_chunks.is_empty() {
+        return dot(a_rest, b_rest);
+    }
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    dot(a_rest, b_rest) + super::total(&[sums])
 }
 
 /// Replaces a symmetric matrix, of which the lower triangle is read, by its Cholesky factor.
@@ -24,25 +42,31 @@ pub(crate) fn cholesky(matrix: &mut [f64], size: usize) -> bool {
 }
 
 /// x ← L⁻¹x.
-pub(crate) fn solve_lower(lower: &[f64], x: &mut [f64]) {
+#[inline(always)]
+pub(crate) fn solve_lower<R: Real>(lower: &[R], x: &mut [R]) {
     solve_rows(lower, x.len(), x);
 }
 
-fn solve_rows(lower: &[f64], stride: usize, x: &mut [f64]) {
+#[inline(always)]
+fn solve_rows<R: Real>(lower: &[R], stride: usize, x: &mut [R]) {
     for i in 0..x.len() {
-        let row = &lower[i * stride..][..=i];
-        x[i] = (x[i] - dot(&row[..i], x)) / row[i];
+        let (row, mut known) = (&lower[i * stride..][..=i], x[i].constant(0.0));
+        for k in 0..i {
+            known = known + row[k] * x[k];
+        }
+        x[i] = (x[i] - known) / row[i];
     }
 }
 
 /// x ← L⁻ᵀx.
-pub(crate) fn solve_upper(lower: &[f64], x: &mut [f64]) {
+#[inline(always)]
+pub(crate) fn solve_upper<R: Real>(lower: &[R], x: &mut [R]) {
     let size = x.len();
     for i in (0..size).rev() {
         let row = &lower[i * size..][..=i];
-        x[i] /= row[i];
+        x[i] = x[i] / row[i];
         for k in 0..i {
-            x[k] -= row[k] * x[i];
+            x[k] = x[k] - row[k] * x[i];
         }
     }
 }

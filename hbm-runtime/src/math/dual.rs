@@ -3,7 +3,7 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::real::operators_with_f64;
-use super::{Real, ops};
+use super::{Real, ops, special};
 
 /// A value and its derivative in one direction. Nest two for a second derivative.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +73,18 @@ impl<R: Real> Real for Dual<R> {
     #[inline(always)]
     fn atan(self) -> Self {
         Self { value: self.value.atan(), slope: self.slope / (self.value * self.value + 1.0) }
+    }
+
+    /// A count's factorial has no slope, and its derivative would be most of the work.
+    #[inline(always)]
+    fn ln_gamma(self) -> Self {
+        if !self.slope.exceeds(0.0) {
+            return Self { value: self.value.ln_gamma(), ..self };
+        }
+        self.apart(
+            #[inline(always)]
+            move || special::ln_gamma(self),
+        )
     }
 
     #[inline(always)]

@@ -115,10 +115,11 @@ impl<S: Simd> Lanes<S> {
             }
             terms
         };
-        let (mut x, is_usual) = (self, !self.exceeds(700.0));
+        let (mut x, is_usual, vanishing) = (self, !self.exceeds(700.0), self.constant(-746.0));
         if !is_usual {
             cold_path();
-            x = Real::min(Real::max(x, x.constant(-746.0)), x.constant(710.0));
+            // A product that underflows can cost a hundred cycles, and exp(−∞) is common.
+            x = x.if_less(vanishing, x.constant(0.0), Real::min(x, x.constant(710.0)));
         }
         let k = x.times_plus(x.constant(LOG2_E), x.constant(ROUNDER)) - ROUNDER;
         let r = k.times_plus(x.constant(-LN_2_LOW), k.times_plus(x.constant(-LN_2_HIGH), x));
@@ -129,7 +130,8 @@ impl<S: Simd> Lanes<S> {
         }
         // Two steps make overflow and subnormal results come out right.
         let half = k * 0.5 + ROUNDER - ROUNDER;
-        ((excess + 1.0) * half.power_of_two() * (k - half).power_of_two(), k, excess)
+        let exp = (excess + 1.0) * half.power_of_two() * (k - half).power_of_two();
+        (self.if_less(vanishing, self.constant(0.0), exp), self.if_less(vanishing, self, k), excess)
     }
 
     /// ln(self + extra), where `extra` is below the last bit of `self`.

@@ -30,7 +30,7 @@ pub use real::Real;
 pub(crate) use special::{
     Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, ln_rising, polynomial, quotient_error,
 };
-pub(crate) use sums::{log_mean_exp, mean, sum_exp, variance};
+pub(crate) use sums::{log_mean_exp, mean, sum_exp, sum_of, sum_of_squares, total, variance};
 
 /// ln √(2π), the normalising constant of a standard Normal.
 pub(crate) const LN_SQRT_2PI: f64 = 0.918_938_533_204_672_8;

@@ -85,6 +85,13 @@ pub trait Real:
         self.if_equal(self.constant(0.0), self, self * other)
     }
 
+    /// Itself, but −∞ in place of NaN.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn or_never(self) -> Self {
+        self.constant(f64::NEG_INFINITY).max(self)
+    }
+
     /// 1 / x.
     #[inline(always)]
     fn recip(self) -> Self {

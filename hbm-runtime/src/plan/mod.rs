@@ -88,6 +88,7 @@ pub(crate) fn prepared_density(dataset: &Dataset, settings: &Settings) -> Result
 fn rewritten(dataset: &Dataset, settings: &Settings, whiten: bool) -> Density {
     let mut density = Density::new(dataset, Rewrites { whiten, ..settings.rewrites });
     density.is_threaded = settings.is_threaded();
+    density.narrow_to_data();
     density
 }
 

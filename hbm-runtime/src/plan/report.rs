@@ -56,7 +56,8 @@ impl Plan {
     pub(super) fn describe_rewrites(&mut self, dataset: &Dataset, density: &Density) {
         let moves = std::mem::take(&mut self.steps);
         for &(id, left) in &density.merged {
-            let rows = dataset.rows(dataset.graph().variables[id].shape);
+            let rows =
+                dataset.rows(dataset.graph().variables[id].shape) / dataset.vector_length(id);
             self.note(format!(
                 "The {rows} rows of {} are merged into {left}.",
                 names(dataset, [id])

@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::Known;
 use super::series::Series;
 use crate::density::{Buffers, Operand, sized};
 use crate::distributions::correlated::sample_elliptical;
 use crate::distributions::family::MAX_ARITY;
 use crate::distributions::{Dirichlet, Lkj, Multinomial};
+use crate::fit::Known;
 use crate::graph::Family;
 use crate::random::subkey;
 use crate::{Error, Stream, stream};

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::{Ancestry, Groups, Integral, Particles};
+use super::{Groups, Integral, Particles};
 use crate::data::{Dataset, Table};
 use crate::density::{Evaluator, Likelihood, Pointwise};
 use crate::diagnostics::{HEAVY_TAIL, pareto_k};
+use crate::fit::Ancestry;
 use crate::fit::Chain;
 use crate::math::log_mean_exp;
 use crate::random::{Batch, split, subkey};

@@ -4,7 +4,6 @@
 //! the parameters that are known, and draws the rest in the model's order.
 
 mod ancestral;
-mod ancestry;
 mod check;
 mod condition;
 mod integral;
@@ -17,7 +16,6 @@ mod replicates;
 mod series;
 mod summary;
 
-pub(crate) use ancestry::{Ancestry, Known};
 pub use check::Check;
 pub(crate) use integral::Integral;
 pub(crate) use matching::{Matching, plates_read_whole};

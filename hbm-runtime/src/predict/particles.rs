@@ -1,11 +1,12 @@
 //! Integrates groups' own parameters out, by drawing them from their prior and weighing each group
 //! by its rows.
 
+use super::Matching;
 use super::ancestral::{Ancestral, Canvas};
 use super::recipe::Recipe;
-use super::{Known, Matching};
 use crate::data::Dataset;
 use crate::density::{Likelihood, Scratch};
+use crate::fit::Known;
 use crate::graph::Role;
 use crate::math::log_mean_exp;
 use crate::random::subkey;

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::Matching;
 use super::ancestral::Canvas;
 use super::recipe::Recipe;
-use super::{Known, Matching};
 use crate::data::{Dataset, Table};
+use crate::fit::Known;
 use crate::graph::{PlateKind, Role};
 use crate::random::subkey;
 use crate::typed::{Generative, ProperPrior, ResponseReader};

@@ -95,7 +95,7 @@ impl Series {
 
     pub fn sample(
         &self,
-        fitted: &super::Known,
+        fitted: &crate::fit::Known,
         [correlation, sd]: [f64; 2],
         x: &mut [f64],
         rng: &mut Stream,

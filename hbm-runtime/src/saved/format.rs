@@ -22,6 +22,7 @@ pub(super) struct Header {
     pub generator: String,
     /// Its tokens, without comments.
     pub model: String,
+    /// For other programs, which can tell by it that two fits are of the same data.
     pub data_fingerprint: String,
     pub log_densities: Vec<Option<f64>>,
     /// Each name in a draw, with its number of values.

@@ -36,7 +36,7 @@ impl Statement<'_> {
             Law::Dirichlet { concentration } => {
                 positive(concentration, "concentration", "Dirichlet")
             }
-            Law::Multinomial { trials, probability } => {
+            Law::Multinomial { trials, probability, .. } => {
                 self.in_domain(trials.node, Domain::Count, "number of trials", "Multinomial")?;
                 self.in_domain(probability.node, Domain::Probability, "probability", "Multinomial")
             }

@@ -63,7 +63,7 @@ impl Conjugate {
         let mut counts = vec![0.0; rows];
         for id in self.observations.clone() {
             match &dataset.graph().variables[id].role {
-                Role::ObservedVector(column, Law::Multinomial { trials, probability }) => {
+                Role::ObservedVector(column, Law::Multinomial { trials, probability, .. }) => {
                     let (owners, y) =
                         (self.bare_groups(dataset, id, probability)?, dataset.column(*column));
                     let stated = dataset.evaluate(dataset.graph().variables[id].shape, trials.node);

@@ -178,7 +178,7 @@ impl Statement<'_> {
         };
         let each = |fault: &dyn Fn(usize) -> Option<Fault>| Fault::worst((0..y.len()).map(fault));
         match law {
-            Law::Multinomial { trials, probability } => {
+            Law::Multinomial { trials, probability, .. } => {
                 let trials = known(self.ranges.data, self.shape, trials.node);
                 let cause = Cause::Degenerate { node: probability.node, name: "probability" };
                 let range = self.range(probability);

@@ -1,12 +1,14 @@
 //! The draws of a model, and how they were made.
 
+mod ancestry;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use self::ancestry::{Ancestry, Known};
 use crate::data::Dataset;
 use crate::diagnostics::Diagnostics;
-use crate::predict::Ancestry;
 use crate::redraw::Storage;
 pub(crate) use crate::sampler::{Chain, Transition};
 use crate::{Error, Plan, Settings, Verdict};

@@ -50,7 +50,7 @@ impl Known<'_> {
 
 impl Ancestry {
     /// That of `conditioned`, whose draws came from these `draws` of `parent`.
-    pub(super) fn new(parent: &Fit, draws: &[usize], conditioned: &Fit) -> Self {
+    pub(crate) fn new(parent: &Fit, draws: &[usize], conditioned: &Fit) -> Self {
         let earlier = parent.ancestry.as_deref();
         let of_draw = |(own, &draw): (usize, &usize)| {
             parent.known(draw).later.iter().chain(conditioned.stored_draw(own))
@@ -78,15 +78,15 @@ impl Fit {
     }
 
     /// The data that was fitted, before any conditioning.
-    pub(super) fn first_dataset(&self) -> &Dataset {
+    pub(crate) fn first_dataset(&self) -> &Dataset {
         &self.first_fit().dataset
     }
 
-    pub(super) fn first_fit(&self) -> &Fit {
+    pub(crate) fn first_fit(&self) -> &Fit {
         self.ancestry.as_ref().map_or(self, |ancestry| &ancestry.base)
     }
 
-    pub(super) fn later_tables(&self) -> &[Arc<Dataset>] {
+    pub(crate) fn later_tables(&self) -> &[Arc<Dataset>] {
         self.ancestry.as_ref().map_or(&[], |ancestry| &ancestry.tables)
     }
 }

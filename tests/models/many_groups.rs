@@ -1,0 +1,141 @@
+//! Many groups that are neither conjugate nor Gaussian.
+
+use hbm_runtime::{Sampler, Settings, stream};
+
+use crate::binding_support::*;
+use crate::support::{self, Estimate, Tabulated, assert_same_means, columns, normals, uniforms};
+
+mod frailty {
+    hbm_runtime::hierarchical! {
+        alpha ~ Normal(0, 1);
+        kappa ~ Gamma(4, 1);
+        for j in 0..m {
+            f[j] ~ Gamma(kappa, kappa);
+            y[j] ~ Poisson(f[j] * t[j] * exp(alpha));
+        }
+    }
+
+    pub fn data(exposure: f64) -> Data {
+        let t = super::uniforms(250, exposure, 2.0 * exposure, &mut super::stream(1));
+        Model::new(Data { t, y: vec![0; 250] }).unwrap().simulate(2).unwrap().1
+    }
+}
+
+#[test]
+fn groups_and_what_they_share_match_quadrature() {
+    let data = frailty::data(30.0);
+    let model = frailty::Model::new(data.clone()).unwrap();
+    let fit = model.fit_with(&settings().collapse(false).draws(20_000)).unwrap();
+    assert_eq!(fit.plan().sampler(), Sampler::Gibbs, "{}", fit.plan());
+    assert!(fit.health().is_healthy(), "{}", fit.health());
+
+    // With the frailties integrated out, the counts are negative binomial.
+    let marginal = |alpha: f64, ln_kappa: f64| {
+        let kappa = ln_kappa.exp();
+        let of_group = |(&y, t): (&u64, &f64)| {
+            let (y, mean) = (y as f64, t * alpha.exp());
+            ln_gamma(kappa + y) - ln_gamma(kappa) + kappa * ln_kappa + y * alpha
+                - (kappa + y) * (kappa + mean).ln()
+        };
+        -alpha * alpha / 2.0 + 4.0 * ln_kappa - kappa + data.y.iter().zip(&data.t).map(of_group).sum::<f64>()
+    };
+    let alphas: Vec<f64> = fit.draws().map(|draw| draw.alpha).collect();
+    let logs: Vec<f64> = fit.draws().map(|draw| draw.kappa.ln()).collect();
+    let [across, along] = [(&alphas, 0.4), (&logs, 0.8)].map(|(draws, reach)| {
+        let centre = Estimate::of(draws.iter().copied()).mean;
+        support::grid(centre - reach, centre + reach, 160)
+    });
+    Tabulated::new(across.clone(), |&alpha| log_sum_exp(along.iter().map(|&log| marginal(alpha, log))))
+        .assert_matches(&alphas, "alpha");
+    Tabulated::new(along.clone(), |&log| log_sum_exp(across.iter().map(|&alpha| marginal(alpha, log))))
+        .assert_matches(&logs, "ln kappa");
+    let cells = across.iter().flat_map(|&alpha| along.iter().map(move |&log| (alpha, log)));
+    let square = weighted_mean(cells.map(|(alpha, log)| {
+        let (shape, rate) = (log.exp() + data.y[0] as f64, log.exp() + data.t[0] * alpha.exp());
+        (marginal(alpha, log), shape * (shape + 1.0) / (rate * rate))
+    }));
+    assert_mean(fit.draws().map(|draw| draw.f[0].powi(2)), square);
+}
+
+#[test]
+fn groups_with_little_data_are_left_to_nuts() {
+    let model = frailty::Model::new(frailty::data(0.3)).unwrap();
+    let fit = model.fit_with(&settings().collapse(false).draws(500)).unwrap();
+    assert_eq!(fit.plan().sampler(), Sampler::Nuts);
+    assert!(fit.plan().to_string().contains("too little about their scale"), "{}", fit.plan());
+}
+
+mod graded {
+    hbm_runtime::hierarchical! {
+        beta ~ Normal(0, 0.5);
+        for p in 0..people { ability[p] ~ Normal(0, 1); }
+        for j in 0..items {
+            slope[j] ~ LogNormal(0, 0.3);
+            cut[j][k in 0..2] ~ Normal(0, 1).ordered();
+        }
+        for i in 0..answers {
+            y[i] ~ OrderedLogistic(slope[item[i]] * ability[person[i]] + beta * x[i], cut[item[i]]);
+        }
+    }
+
+    pub fn model(people: usize, items: usize) -> Model {
+        let rows = 0..people * items;
+        let x = super::normals(rows.len(), 0.5, 1.0, &mut super::stream(1));
+        let (person, item) = rows.clone().map(|row| (row / items, row % items)).unzip();
+        let blank = Model::new(Data { y: vec![1; rows.len()], person, item, x }).unwrap();
+        Model::new(blank.simulate(2).unwrap().1).unwrap()
+    }
+}
+
+#[test]
+fn crossed_plates_with_ordered_cutpoints_match_nuts() {
+    let model = graded::model(180, 10);
+    let [gibbs, nuts] = [settings(), settings().nuts().draws(2000)].map(|own| model.fit_with(&own).unwrap());
+    assert_eq!(gibbs.plan().sampler(), Sampler::Gibbs, "{}", gibbs.plan());
+    assert!(gibbs.plan().to_string().contains("`slope` and `cut` in 10 groups"), "{}", gibbs.plan());
+    assert!(gibbs.health().is_healthy(), "{}", gibbs.health());
+    let squares = |columns: Vec<Vec<f64>>| {
+        columns.into_iter().map(|draws| draws.iter().map(|x| x * x).collect()).collect()
+    };
+    assert_same_means(columns(&gibbs), columns(&nuts));
+    assert_same_means(squares(columns(&gibbs)), squares(columns(&nuts)));
+}
+
+#[test]
+fn threads_leave_the_bits_alone() {
+    let (model, settings) = (graded::model(3500, 20), Settings::default().chains(1).draws(20));
+    let [one, two] = [1, 2].map(|threads| model.fit_with(&settings.clone().threads(threads)).unwrap());
+    assert_eq!(one.plan().sampler(), Sampler::Gibbs);
+    assert!(one.draws().eq(two.draws()));
+}
+
+mod ends {
+    hbm_runtime::hierarchical! {
+        for j in 0..m {
+            top[j] ~ Pareto(1, 2);
+            least[j] ~ Uniform(0, 4);
+            for i in 0..n[j] {
+                y[j][i] ~ Uniform(0, top[j]);
+                z[j][i] ~ Pareto(least[j], 2);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_end_for_each_group_is_measured_from_its_data() {
+    let mut rng = stream(1);
+    let y: Vec<_> = (0..30).map(|j| uniforms(j % 6, 0.2, 6.0, &mut rng)).collect();
+    let fit = ends::Model::new(ends::Data { y: y.clone(), z: y.clone() }).unwrap().fit_with(&settings()).unwrap();
+    assert!(fit.health().is_healthy(), "{}\n{}", fit.health(), fit.plan());
+    for (j, y) in y.iter().enumerate().take(6) {
+        let (rows, y) = (y.len() as f64, y.iter().copied());
+        let (most, least) = (y.clone().fold(1.0, f64::max), y.fold(4.0, f64::min));
+        for level in [0.05f64, 0.5, 0.95] {
+            let top = most * (1.0 - level).powf(-1.0 / (2.0 + rows));
+            Estimate::below(top, fit.draws().map(|draw| draw.top[j])).assert_near(level, "top");
+            let least = least * level.powf(1.0 / (1.0 + 2.0 * rows));
+            Estimate::below(least, fit.draws().map(|draw| draw.least[j])).assert_near(level, "least");
+        }
+    }
+}
