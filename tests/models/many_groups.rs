@@ -37,7 +37,8 @@ fn groups_and_what_they_share_match_quadrature() {
             ln_gamma(kappa + y) - ln_gamma(kappa) + kappa * ln_kappa + y * alpha
                 - (kappa + y) * (kappa + mean).ln()
         };
-        -alpha * alpha / 2.0 + 4.0 * ln_kappa - kappa + data.y.iter().zip(&data.t).map(of_group).sum::<f64>()
+        -alpha * alpha / 2.0 + 4.0 * ln_kappa - kappa
+            + data.y.iter().zip(&data.t).map(of_group).sum::<f64>()
     };
     let alphas: Vec<f64> = fit.draws().map(|draw| draw.alpha).collect();
     let logs: Vec<f64> = fit.draws().map(|draw| draw.kappa.ln()).collect();
@@ -45,10 +46,14 @@ fn groups_and_what_they_share_match_quadrature() {
         let centre = Estimate::of(draws.iter().copied()).mean;
         support::grid(centre - reach, centre + reach, 160)
     });
-    Tabulated::new(across.clone(), |&alpha| log_sum_exp(along.iter().map(|&log| marginal(alpha, log))))
-        .assert_matches(&alphas, "alpha");
-    Tabulated::new(along.clone(), |&log| log_sum_exp(across.iter().map(|&alpha| marginal(alpha, log))))
-        .assert_matches(&logs, "ln kappa");
+    Tabulated::new(across.clone(), |&alpha| {
+        log_sum_exp(along.iter().map(|&log| marginal(alpha, log)))
+    })
+    .assert_matches(&alphas, "alpha");
+    Tabulated::new(along.clone(), |&log| {
+        log_sum_exp(across.iter().map(|&alpha| marginal(alpha, log)))
+    })
+    .assert_matches(&logs, "ln kappa");
     let cells = across.iter().flat_map(|&alpha| along.iter().map(move |&log| (alpha, log)));
     let square = weighted_mean(cells.map(|(alpha, log)| {
         let (shape, rate) = (log.exp() + data.y[0] as f64, log.exp() + data.t[0] * alpha.exp());
@@ -90,9 +95,14 @@ mod graded {
 #[test]
 fn crossed_plates_with_ordered_cutpoints_match_nuts() {
     let model = graded::model(180, 10);
-    let [gibbs, nuts] = [settings(), settings().nuts().draws(2000)].map(|own| model.fit_with(&own).unwrap());
+    let [gibbs, nuts] =
+        [settings(), settings().nuts().draws(2000)].map(|own| model.fit_with(&own).unwrap());
     assert_eq!(gibbs.plan().sampler(), Sampler::Gibbs, "{}", gibbs.plan());
-    assert!(gibbs.plan().to_string().contains("`slope` and `cut` in 10 groups"), "{}", gibbs.plan());
+    assert!(
+        gibbs.plan().to_string().contains("`slope` and `cut` in 10 groups"),
+        "{}",
+        gibbs.plan()
+    );
     assert!(gibbs.health().is_healthy(), "{}", gibbs.health());
     let squares = |columns: Vec<Vec<f64>>| {
         columns.into_iter().map(|draws| draws.iter().map(|x| x * x).collect()).collect()
@@ -104,7 +114,8 @@ fn crossed_plates_with_ordered_cutpoints_match_nuts() {
 #[test]
 fn threads_leave_the_bits_alone() {
     let (model, settings) = (graded::model(3500, 20), Settings::default().chains(1).draws(20));
-    let [one, two] = [1, 2].map(|threads| model.fit_with(&settings.clone().threads(threads)).unwrap());
+    let [one, two] =
+        [1, 2].map(|threads| model.fit_with(&settings.clone().threads(threads)).unwrap());
     assert_eq!(one.plan().sampler(), Sampler::Gibbs);
     assert!(one.draws().eq(two.draws()));
 }
@@ -126,7 +137,10 @@ mod ends {
 fn an_end_for_each_group_is_measured_from_its_data() {
     let mut rng = stream(1);
     let y: Vec<_> = (0..30).map(|j| uniforms(j % 6, 0.2, 6.0, &mut rng)).collect();
-    let fit = ends::Model::new(ends::Data { y: y.clone(), z: y.clone() }).unwrap().fit_with(&settings()).unwrap();
+    let fit = ends::Model::new(ends::Data { y: y.clone(), z: y.clone() })
+        .unwrap()
+        .fit_with(&settings())
+        .unwrap();
     assert!(fit.health().is_healthy(), "{}\n{}", fit.health(), fit.plan());
     for (j, y) in y.iter().enumerate().take(6) {
         let (rows, y) = (y.len() as f64, y.iter().copied());
@@ -135,7 +149,8 @@ fn an_end_for_each_group_is_measured_from_its_data() {
             let top = most * (1.0 - level).powf(-1.0 / (2.0 + rows));
             Estimate::below(top, fit.draws().map(|draw| draw.top[j])).assert_near(level, "top");
             let least = least * level.powf(1.0 / (1.0 + 2.0 * rows));
-            Estimate::below(least, fit.draws().map(|draw| draw.least[j])).assert_near(level, "least");
+            Estimate::below(least, fit.draws().map(|draw| draw.least[j]))
+                .assert_near(level, "least");
         }
     }
 }

@@ -65,7 +65,9 @@ fn merged_rows_of_a_softmax_have_the_textbook_density() {
     let draw = model.unconstrained().constrain(&point).unwrap();
     let of_vector = |(y, &group): (&Vec<u64>, &usize)| {
         let logs = [0, 1, 2].map(|k| draw.w[k] + k as f64 * draw.a[group]);
-        let of_count = |(&y, log): (&u64, f64)| y as f64 * (log - log_sum_exp(logs)) - ln_gamma(y as f64 + 1.0);
+        let of_count = |(&y, log): (&u64, f64)| {
+            y as f64 * (log - log_sum_exp(logs)) - ln_gamma(y as f64 + 1.0)
+        };
         720f64.ln() + y.iter().zip(logs).map(of_count).sum::<f64>()
     };
     let likelihood: f64 = data.y.iter().zip(&data.g).map(of_vector).sum();

@@ -1,17 +1,24 @@
 //! Reads parameters through a factor, and sums derivatives back through it.
 //!
 //! Adding each row to its parameter in turn waits on memory at every row. So each block's rows are
-//! bundled by parameter beforehand, and a bundle is summed in registers.
+//! bundled by parameter beforehand, and a bundle is summed in registers. Rows that come in long runs of
+//! one parameter need neither: reading their slots would be most of the work.
 
 use std::ops::Range;
 
 use super::blocks::{BLOCK_ROWS, blocks};
 use crate::math::lanes::LANES;
+use crate::math::total;
+
+/// Runs are used if they have this many rows on average.
+const LONG_RUN: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gather {
     /// By row.
     pub slots: Vec<u32>,
+    /// Where each run of equal slots ends, if they are long.
+    run_ends: Option<Vec<u32>>,
     /// Made when first needed, as only a gradient needs them.
     bundles: std::sync::OnceLock<Vec<Bundles>>,
 }
@@ -29,10 +36,27 @@ struct Bundle<const N: usize> {
 
 impl Gather {
     pub fn new(slots: Vec<u32>) -> Self {
-        Self { slots, bundles: Default::default() }
+        let ends = (1..=slots.len()).filter(|&end| slots.get(end) != Some(&slots[end - 1]));
+        let ends: Vec<u32> = ends.take(slots.len() / LONG_RUN + 1).map(|end| end as u32).collect();
+        let run_ends = (ends.len() <= slots.len() / LONG_RUN).then_some(ends);
+        Self { slots, run_ends, bundles: Default::default() }
+    }
+
+    /// The slot of each run among `rows`, with its rows counted from their start.
+    fn runs(&self, rows: Range<usize>) -> Option<impl Iterator<Item = (usize, Range<usize>)>> {
+        let (ends, mut start) = (self.run_ends.as_ref()?, rows.start);
+        let ends = &ends[ends.partition_point(|&end| end as usize <= start)..];
+        Some(ends.iter().map_while(move |&end| {
+            let first = std::mem::replace(&mut start, rows.end.min(end as usize));
+            (first < start)
+                .then(|| (self.slots[first] as usize, first - rows.start..start - rows.start))
+        }))
     }
 
     pub fn load(&self, rows: Range<usize>, values: &[f64], out: &mut [f64]) {
+        if let Some(runs) = self.runs(rows.clone()) {
+            return runs.for_each(|(slot, rows)| out[rows].fill(values[slot]));
+        }
         let ((chunks, rest), (slots, last_slots)) =
             (out.as_chunks_mut::<LANES>(), self.slots[rows].as_chunks::<LANES>());
         for (chunk, slots) in chunks.iter_mut().zip(slots) {
@@ -43,6 +67,12 @@ impl Gather {
 
     /// Adds the `slopes` of the block that starts at `first_row`.
     pub fn scatter(&self, first_row: usize, slopes: &[f64], gradient: &mut [f64]) {
+        if let Some(runs) = self.runs(first_row..first_row + slopes.len()) {
+            return runs.for_each(|(slot, rows)| {
+                let (chunks, rest) = slopes[rows].as_chunks();
+                gradient[slot] += total(chunks) + rest.iter().sum::<f64>();
+            });
+        }
         let bundles = self.bundles.get_or_init(|| {
             blocks(self.slots.len()).map(|rows| Bundles::new(&self.slots[rows])).collect()
         });

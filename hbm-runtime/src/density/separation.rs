@@ -43,7 +43,6 @@ pub(crate) struct Stage {
 }
 
 /// A point of η, and what its log density is the sum of.
-#[derive(Clone)]
 pub(crate) struct Addends {
     pub point: Vec<f64>,
     /// Each coordinate's log Jacobian.
@@ -93,10 +92,10 @@ fn is_prior(term: &Term) -> bool {
 }
 
 impl Density {
-    /// Room for the addends at `point`, which are yet to be evaluated.
-    pub fn addends(&self, point: Vec<f64>) -> Addends {
+    pub fn addends(&self) -> Addends {
         let rows = self.terms.iter().map(|term| Column::zeros(term.weights.len())).collect();
-        Addends { stretches: vec![0.0; point.len()], point, rows }
+        let point = vec![0.0; self.hyper_dimension()];
+        Addends { stretches: point.clone(), point, rows }
     }
 
     /// None unless it has groups, and little else. Moves that take one group at a time would miss the

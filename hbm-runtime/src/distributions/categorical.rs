@@ -183,7 +183,7 @@ impl<const N: usize> Distribution<N> for OrderedLogistic {
 
     /// The mass is P(above the lower cut) P(below the upper cut) (1 − exp(lower − upper)).
     #[inline(always)]
-    fn partials<R: Real>(x: R, arguments: [R; N], _: Shared<R>, _: u32) -> Partials<R, N> {
+    fn partials<R: Real>(x: R, arguments: [R; N], _: Shared<R>, wanted: u32) -> Partials<R, N> {
         let (eta, cuts, zero, one) =
             (arguments[0], &arguments[1..], x.constant(0.0), x.constant(1.0));
         let (lower, upper) =
@@ -194,6 +194,10 @@ impl<const N: usize> Distribution<N> for OrderedLogistic {
         let inverse = (both * width).recip();
         let (by_both, by_width) = (inverse * width, inverse * both - 1.0);
         let value = (width * by_both).ln() - short.max(zero) - over.max(zero);
+        let value = if_ascending(cuts, lower.if_less(upper, value, x.constant(f64::NEG_INFINITY)));
+        if wanted == 0 {
+            return Partials::flat(value);
+        }
         let falls_short = short.if_less(zero, odds_short, one) * (odds_over + 1.0) * by_both;
         let goes_over = over.if_less(zero, odds_over, one) * (odds_short + 1.0) * by_both;
         let mut by = [falls_short - goes_over; N];
@@ -201,8 +205,7 @@ impl<const N: usize> Distribution<N> for OrderedLogistic {
             let as_lower = x.if_equal(x.constant(k as f64 + 1.0), -falls_short - by_width, zero);
             *slope = x.if_equal(x.constant(k as f64), goes_over + by_width, as_lower);
         }
-        let value = lower.if_less(upper, value, x.constant(f64::NEG_INFINITY));
-        Partials { value: if_ascending(cuts, value), by_x: zero, by }
+        Partials { value, by_x: zero, by }
     }
 
     fn mean(arguments: [f64; N]) -> f64 {

@@ -92,11 +92,14 @@ impl<R: Real, const N: usize> Partials<R, N> {
             let direction = remaining.trailing_zeros() as usize;
             remaining &= remaining - 1;
             // A step in proportion to a large operand keeps its slopes from underflowing on the way.
-            let step = arguments.get(direction).unwrap_or(&x).abs().max(x.constant(1.0));
+            let size = arguments.get(direction).unwrap_or(&x).abs();
+            let is_large = size.exceeds(1e20);
+            let step = if is_large { size.max(x.constant(1.0)) } else { x.constant(1.0) };
             let (x, arguments) = towards(direction, step, x, arguments);
             let Dual { value, slope } = function(x, arguments);
             partials.value = value;
-            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) = slope / step;
+            *partials.by.get_mut(direction).unwrap_or(&mut partials.by_x) =
+                if is_large { slope / step } else { slope };
         }
         partials
     }

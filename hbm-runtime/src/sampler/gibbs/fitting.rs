@@ -8,16 +8,24 @@ use crate::density::Stage;
 use crate::math::dense::dot;
 use crate::random::Batch;
 
-/// The points that each fit is averaged over. The first fits are Newton steps towards the bulk.
-const WINDOWS: [usize; 13] = [1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 4, 4, 16];
-const SWEEPS_PER_POINT: usize = 3;
-const LAST_SWEEPS: usize = 30;
-/// How fast strides adapt: while the references change, and then.
-const GAINS: [f64; 2] = [1.0, 0.3];
+/// Warm-up starts with rounds of Newton's method, until the plates are aligned and hardly any
+/// group is far from its centre.
+const MOST_ROUNDS: usize = 30;
+const SWEEPS_PER_ROUND: usize = 4;
+const FEW_FAR: f64 = 1e-3;
+/// Then come two fits, each to this many points with this many sweeps before each.
+const WINDOWS: [(usize, usize); 2] = [(2, 6), (10, 4)];
+const LAST_SWEEPS: usize = 20;
+/// A plate moves often enough for each group to be accepted about this many times a sweep.
+const WANTED_ACCEPTANCES: f64 = 0.7;
+const MOST_MOVES: usize = 3;
+/// How fast strides adapt: in those rounds, and after them.
+const GAINS: [f64; 2] = [3.0, 0.5];
 /// In sds. A step this long also sees the curvature that is in a corner.
 const DIFFERENCE: f64 = 0.3;
 
-/// What is measured at a point, or the sum or mean of that over several.
+/// What is measured at a point, or the mean of that over several.
+#[derive(Clone)]
 struct Survey {
     point: Vec<f64>,
     slopes: Vec<f64>,
@@ -40,29 +48,73 @@ fn picked(stage: &Stage, values: &[f64]) -> Vec<f64> {
 
 impl Gibbs<'_> {
     pub fn warm_up(&mut self, batch: &mut Batch) {
-        let mut sign = 1.0;
-        for points in WINDOWS {
-            let (mut mean, mut count) = (None::<Survey>, 0.0);
-            for _ in 0..points {
-                self.settle(SWEEPS_PER_POINT, GAINS[0], batch);
-                // Steps to either side cancel each other's bias.
-                sign = -sign;
-                let Some(mut own) = (!batch.must_stop()).then(|| self.survey(sign)).flatten()
-                else {
-                    continue;
-                };
-                count += 1.0;
-                match &mut mean {
-                    Some(mean) => mean
-                        .numbers()
-                        .zip(own.numbers())
-                        .for_each(|(mean, x)| *mean += (*x - *mean) / count),
-                    None => mean = Some(own),
-                }
+        self.references.iter_mut().for_each(|own| own.is_climbing = true);
+        for _ in 0..MOST_ROUNDS {
+            let is_aligned = batch.must_stop() || self.align();
+            self.fit_to_window((1, 0), batch);
+            self.references.iter_mut().for_each(|own| own.far = 0);
+            self.settle(SWEEPS_PER_ROUND, GAINS[0], batch);
+            let mut stages = self.separation.stages().zip(&self.references);
+            if is_aligned
+                && stages.all(|(stage, own)| own.far as f64 <= FEW_FAR * stage.groups() as f64)
+            {
+                break;
             }
-            mean.iter().for_each(|mean| self.refit(mean));
         }
+        self.references.iter_mut().for_each(|own| own.is_climbing = false);
+        let [_, last] = WINDOWS.map(|window| self.fit_to_window(window, batch));
+        self.widen(&last);
+        self.references.iter_mut().for_each(|own| own.accepted.fill(0.0));
         self.settle(LAST_SWEEPS, GAINS[1], batch);
+        // The slowest group of a plate sets the pace of the whole chain.
+        for (moves, own) in
+            self.moves.iter_mut().zip(&self.references).take(self.separation.plates.len())
+        {
+            let worst =
+                own.accepted.iter().copied().fold(f64::INFINITY, f64::min) / LAST_SWEEPS as f64;
+            *moves = ((WANTED_ACCEPTANCES / worst).round() as usize).clamp(1, MOST_MOVES);
+        }
+    }
+
+    fn fit_to_window(
+        &mut self,
+        (points, sweeps): (usize, usize),
+        batch: &mut Batch,
+    ) -> Vec<Survey> {
+        // Steps to either side cancel each other's bias.
+        let signs = [1.0, -1.0].into_iter().cycle().take(points);
+        let surveys = Vec::from_iter(signs.filter_map(|sign| {
+            self.settle(sweeps, GAINS[1], batch);
+            (!batch.must_stop()).then(|| self.survey(sign))?
+        }));
+        if let Some(mut mean) = surveys.first().cloned() {
+            for (own, count) in surveys.iter().zip(1..).skip(1) {
+                mean.numbers()
+                    .zip(own.clone().numbers())
+                    .for_each(|(mean, x)| *mean += (*x - *mean) / f64::from(count));
+            }
+            self.refit(&mean);
+        }
+        surveys
+    }
+
+    /// A group's mode moves with the other plates, and its reference must cover all of that range.
+    fn widen(&mut self, surveys: &[Survey]) {
+        for (number, stage) in self.separation.plates.iter().enumerate() {
+            let mode_at = |survey: &Survey| {
+                let (mut mode, mut offsets) = (picked(stage, &survey.slopes), Vec::new());
+                self.references[number].solve(&mut mode);
+                self.following.offsets(
+                    stage,
+                    &self.references[number],
+                    &survey.point,
+                    &mut offsets,
+                );
+                mode.iter().zip(offsets).map(|(step, offset)| step + offset).collect()
+            };
+            let modes = Vec::from_iter(surveys.iter().map(mode_at));
+            self.references[number].widen(&modes);
+        }
     }
 
     fn settle(&mut self, sweeps: usize, gain: f64, batch: &mut Batch) {
@@ -113,7 +165,8 @@ impl Gibbs<'_> {
     }
 
     fn refit(&mut self, survey: &Survey) {
-        let (separation, Following { anchor, directions }) = (self.separation, &mut self.following);
+        let (separation, Following { anchor, directions, .. }) =
+            (self.separation, &mut self.following);
         let centre = |stage,
                       mut slopes: Vec<f64>,
                       curvatures: &[f64],

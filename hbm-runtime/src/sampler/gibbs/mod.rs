@@ -1,6 +1,7 @@
 //! Metropolis within Gibbs, for groups that their own data determine well. One pass over the rows
 //! moves every group of a plate, where NUTS would take dozens of gradients.
 
+mod alignment;
 mod fitting;
 mod reference;
 
@@ -22,8 +23,9 @@ pub(crate) struct Gibbs<'a> {
     state: Addends,
     next: Addends,
     log_density: f64,
-    /// One for each stage.
+    /// For each stage: its proposals, and how often it moves in a sweep.
     references: Vec<Reference>,
+    moves: Vec<usize>,
     following: Following,
     gains: Gains,
     /// By coordinate of a stage.
@@ -37,10 +39,30 @@ pub(crate) struct Gibbs<'a> {
 /// How the groups' centres move with the shared coordinates. A move of those takes the groups along,
 /// which lets an intercept trade off against its effects.
 struct Following {
-    /// The shared coordinates at which the centres are stated.
+    /// The shared coordinates, and their values where the centres are stated.
+    leaders: Vec<usize>,
     anchor: Vec<f64>,
     /// For each of them, the change in every coordinate that goes with a change of 1 in it.
     directions: Vec<Vec<f64>>,
+}
+
+impl Following {
+    /// How far each of a stage's coordinates is from its centre at `point`.
+    fn offsets(&self, stage: &Stage, reference: &Reference, point: &[f64], offsets: &mut Vec<f64>) {
+        let centres = stage.coordinates.iter().zip(&reference.centres);
+        offsets.clear();
+        offsets.extend(centres.map(|(&at, centre)| point[at] - centre));
+        if stage.coordinates == self.leaders {
+            return;
+        }
+        for ((&leader, anchor), direction) in
+            self.leaders.iter().zip(&self.anchor).zip(&self.directions)
+        {
+            let (distance, own) =
+                (point[leader] - anchor, offsets.iter_mut().zip(&stage.coordinates));
+            own.for_each(|(offset, &at)| *offset -= distance * direction[at]);
+        }
+    }
 }
 
 impl<'a> Gibbs<'a> {
@@ -49,30 +71,43 @@ impl<'a> Gibbs<'a> {
         let shared = separation.shared.as_ref().map_or(&[][..], |stage| &stage.coordinates);
         let axis = |&own: &usize| (0..point.len()).map(|at| f64::from(at == own)).collect();
         let following = Following {
+            leaders: shared.to_vec(),
             anchor: shared.iter().map(|&at| point[at]).collect(),
             directions: shared.iter().map(axis).collect(),
         };
         let references = separation.stages().map(|stage| Reference::new(stage, &point)).collect();
-        let (mut evaluator, mut state) = (Evaluator::new(density), density.addends(point));
-        evaluator.set_hyper(&state.point);
-        let log_density = evaluator.log_density(&[]);
-        separation
-            .stages()
-            .for_each(|own| own.evaluate(density, &mut state, &mut evaluator.workspace));
+        let mut moves = vec![1; separation.stages().count()];
+        if let Some(stage) = &separation.hyper {
+            // Only priors read the hyperparameters, so their moves are cheap.
+            let rows: usize = separation.plates.iter().map(Stage::rows).sum();
+            moves[separation.plates.len()] =
+                (rows / (4 * stage.rows())).clamp(1, HYPER_MOVES * stage.dims);
+        }
         let (gains, offsets, chances, visited) = Default::default();
-        let next = state.clone();
-        Self {
+        let mut chain = Self {
             separation,
-            evaluator,
-            state,
-            next,
-            log_density,
+            evaluator: Evaluator::new(density),
+            state: density.addends(),
+            next: density.addends(),
+            log_density: 0.0,
             references,
+            moves,
             following,
             gains,
             offsets,
             chances,
             visited,
+        };
+        chain.move_to(point);
+        chain
+    }
+
+    fn move_to(&mut self, point: Vec<f64>) {
+        let Self { evaluator, state, .. } = self;
+        evaluator.set_hyper(&point);
+        (state.point, self.log_density) = (point, evaluator.log_density(&[]));
+        for stage in self.separation.stages() {
+            stage.evaluate(evaluator.density, state, &mut evaluator.workspace);
         }
     }
 
@@ -87,20 +122,12 @@ impl<'a> Gibbs<'a> {
 
     /// Moves every stage, and adapts the strides with this `gain`.
     fn sweep(&mut self, gain: f64, batch: &mut Batch) -> Transition {
-        let (separation, mut transition) = (self.separation, Transition::default());
-        let rows: usize = separation.plates.iter().map(Stage::rows).sum();
-        transition.acceptance = 1.0;
-        for (number, stage) in separation.stages().enumerate() {
-            let is_hyper = number == separation.plates.len() && separation.hyper.is_some();
-            // Only priors read the hyperparameters, so their moves are cheap.
-            let moves = if is_hyper {
-                (rows / (4 * stage.rows())).clamp(1, HYPER_MOVES * stage.dims)
-            } else {
-                1
-            };
+        let mut transition = Transition { acceptance: 1.0, ..Transition::default() };
+        for (number, stage) in self.separation.stages().enumerate() {
+            let moves = self.moves[number];
             let sum: f64 = (0..moves).map(|_| self.step(number, stage, gain, batch)).sum();
             transition.acceptance = transition.acceptance.min(sum / moves as f64);
-            transition.evaluations += 1;
+            transition.evaluations += moves as u32;
         }
         Transition { log_density: self.log_density, energy: f64::NAN, ..transition }
     }
@@ -145,39 +172,16 @@ impl<'a> Gibbs<'a> {
 
     /// Sets the next point, and starts `chances` with each group's log ratio of proposal densities.
     fn propose(&mut self, number: usize, stage: &Stage, batch: &mut Batch) {
-        let (point, next) = (&self.state.point, &mut self.next.point);
-        let (reference, Following { anchor, directions }) =
-            (&mut self.references[number], &self.following);
-        let shared = self.separation.shared.as_ref();
-        let is_shared = shared.is_some_and(|own| std::ptr::eq(own, stage));
-        let offsets = &mut self.offsets;
-        offsets.clear();
-        offsets.extend(
-            stage
-                .coordinates
-                .iter()
-                .zip(&reference.centres)
-                .map(|(&at, centre)| point[at] - centre),
-        );
-        let leaders = shared.filter(|_| !is_shared).map_or(&[][..], |own| &own.coordinates);
-        for ((&leader, anchor), direction) in leaders.iter().zip(anchor).zip(directions) {
-            let distance = point[leader] - anchor;
-            offsets
-                .iter_mut()
-                .zip(&stage.coordinates)
-                .for_each(|(offset, &at)| *offset -= distance * direction[at]);
-        }
+        let (point, next, offsets) = (&self.state.point, &mut self.next.point, &mut self.offsets);
+        let (reference, following) = (&mut self.references[number], &self.following);
+        following.offsets(stage, reference, point, offsets);
         next.copy_from_slice(point);
         stage.coordinates.iter().zip(&*offsets).for_each(|(&at, offset)| next[at] -= offset);
         reference.propose(offsets, &mut self.chances, batch);
         stage.coordinates.iter().zip(&*offsets).for_each(|(&at, offset)| next[at] += offset);
-        if is_shared {
-            offsets
-                .iter_mut()
-                .zip(&stage.coordinates)
-                .for_each(|(step, &at)| *step = next[at] - point[at]);
-            next.copy_from_slice(point);
-            for (step, direction) in offsets.iter().zip(directions) {
+        if stage.coordinates == following.leaders {
+            for (&leader, direction) in following.leaders.iter().zip(&following.directions) {
+                let step = std::mem::replace(&mut next[leader], point[leader]) - point[leader];
                 next.iter_mut().zip(direction).for_each(|(x, along)| *x += step * along);
             }
         }
