@@ -120,6 +120,23 @@ fn threads_leave_the_bits_alone() {
     assert!(one.draws().eq(two.draws()));
 }
 
+mod loadings {
+    hbm_runtime::hierarchical! {
+        for j in 0..m { score[j] ~ Normal(0, 1); }
+        for k in 0..q { loading[k] ~ Normal(0, 1); sd[k] ~ Gamma(8, 16); }
+        for i in 0..n { y[i] ~ Normal(loading[item[i]] * score[person[i]], sd[item[i]]); }
+    }
+}
+
+#[test]
+fn a_mirror_image_is_noticed_by_one_chain() {
+    let (person, item) = (0..2800).map(|row| (row / 14, row % 14)).unzip();
+    let blank = loadings::Model::new(loadings::Data { y: vec![0.0; 2800], person, item }).unwrap();
+    let model = loadings::Model::new(blank.simulate(1).unwrap().1).unwrap();
+    let fit = model.fit_with(&settings().chains(1).draws(20).retry(false)).unwrap();
+    assert!(fit.plan().to_string().contains("some signs gives a second mode"), "{}", fit.plan());
+}
+
 mod ends {
     hbm_runtime::hierarchical! {
         for j in 0..m {

@@ -12,8 +12,6 @@ use crate::math::Column;
 
 /// A fitted Normal is seldom accepted in more dimensions than this.
 const MOST_DIMS: usize = 32;
-/// A plate with fewer groups is not worth a pass of its own over the data.
-const FEWEST_GROUPS: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Separation {
@@ -100,7 +98,9 @@ impl Density {
 
     /// None unless it has groups, and little else. Moves that take one group at a time would miss the
     /// neck of a funnel or of a spike without a sign, so no prior may read a group or be a mixture.
-    pub fn separate(&self, dataset: &Dataset) -> Option<Separation> {
+    ///
+    /// The variables of a plate with fewer than `fewest_groups` are shared.
+    pub fn separate(&self, dataset: &Dataset, fewest_groups: usize) -> Option<Separation> {
         let has_fixed_ends =
             |own: &Hyper| matches!(&own.transform, Transform::Interval(map) if map.is_fixed());
         let (priors, observed): (Vec<&Term>, Vec<&Term>) =
@@ -121,7 +121,7 @@ impl Density {
                 priors.iter().flat_map(|term| term.operands.iter().zip(term.family.domains));
             let domains: Vec<_> = arguments.filter(|(operand, _)| operand.reads(&marked)).collect();
             if domains.is_empty() {
-                if !self.join_plate(dataset, own, &mut plates) {
+                if !self.join_plate(dataset, (own, fewest_groups), &mut plates) {
                     shared.push(own.clone());
                 }
                 continue;
@@ -141,14 +141,19 @@ impl Density {
     }
 
     /// Adds `own` to the groups of its plate, in the finest split that leaves each row in one group.
-    fn join_plate(&self, dataset: &Dataset, own: &Hyper, plates: &mut Vec<Stage>) -> bool {
+    fn join_plate(
+        &self,
+        dataset: &Dataset,
+        (own, fewest_groups): (&Hyper, usize),
+        plates: &mut Vec<Stage>,
+    ) -> bool {
         let shape_of = |id: VariableId| dataset.graph().variables[id].shape;
         let shape = shape_of(own.variable);
         for plate in (1..=shape.len()).rev().map(|depth| &shape[..depth]) {
             let groups = dataset.rows(plate);
             // An ordered vector stays whole.
             let least = groups * dataset.vector_length(own.variable);
-            if groups < FEWEST_GROUPS || !own.slots.len().is_multiple_of(least) {
+            if groups < fewest_groups || !own.slots.len().is_multiple_of(least) {
                 continue;
             }
             let is_alike = |other: &&mut Stage| {

@@ -182,17 +182,19 @@ impl Gibbs<'_> {
             centre(stage, picked(stage, &survey.slopes), curvatures, reference);
         }
         let Some(shared) = &separation.shared else { return };
-        // Each plate takes only its share of a correction, as the others may make the same one.
-        let share = (separation.plates.len() as f64).recip();
         for (direction, response) in directions.iter_mut().zip(&survey.responses) {
-            for (stage, reference) in separation.plates.iter().zip(&self.references) {
+            let followers = separation.plates.iter().chain(&separation.hyper);
+            for (number, (stage, reference)) in followers.zip(&self.references).enumerate() {
+                // Each plate takes only its share of a correction, as the others may make the same one.
+                let sharers =
+                    if number < separation.plates.len() { separation.plates.len() } else { 1 };
                 let mut correction = picked(stage, response);
                 reference.solve(&mut correction);
                 stage
                     .coordinates
                     .iter()
                     .zip(correction)
-                    .for_each(|(&at, by)| direction[at] -= share * by);
+                    .for_each(|(&at, by)| direction[at] -= by / sharers as f64);
             }
         }
         let along = |vector| directions.iter().map(move |direction| dot(direction, vector));

@@ -111,6 +111,10 @@ impl<'a> Gibbs<'a> {
         }
     }
 
+    pub fn point(&self) -> &[f64] {
+        &self.state.point
+    }
+
     /// For the hyperparameter at this position, how far its variance exceeds what it has given the groups.
     pub fn excess_variance(&self, position: usize) -> f64 {
         let Some(Stage { dims, .. }) = self.separation.hyper else { return 0.0 };
