@@ -5,7 +5,7 @@
 
 use super::{Following, Gibbs};
 use crate::density::Stage;
-use crate::math::dense::dot;
+use crate::math::dense::{dot, solve_upper};
 use crate::random::Batch;
 
 /// Warm-up starts with rounds of Newton's method, until the plates are aligned and hardly any
@@ -133,7 +133,7 @@ impl Gibbs<'_> {
             evaluator.gradient(at, &mut slopes).is_finite().then_some(slopes)
         };
         let (slopes, separation) = (gradient(&point)?, self.separation);
-        let (mut curvatures, mut responses) = (Vec::new(), Vec::new());
+        let mut curvatures = Vec::new();
         for (stage, reference) in
             separation.plates.iter().chain(&separation.hyper).zip(&self.references)
         {
@@ -152,14 +152,23 @@ impl Gibbs<'_> {
             }
             curvatures.push(matrices);
         }
-        for (at, direction) in self.following.directions.iter().enumerate() {
-            let step = sign * DIFFERENCE * self.references.last()?.spread(at);
-            let moved: Vec<f64> =
-                point.iter().zip(direction).map(|(x, along)| x + step * along).collect();
+        // Steps along the reference's own axes measure a ridge as accurately as the rest.
+        let (directions, lower) = (&self.following.directions, self.references.last()?.lower(0));
+        let (size, step) = (directions.len(), sign * DIFFERENCE);
+        let mut responses = vec![vec![0.0; point.len()]; size];
+        for axis in 0..size {
+            let mut distances = Vec::from_iter((0..size).map(|at| step * f64::from(at == axis)));
+            solve_upper(lower, &mut distances);
+            let mut moved = point.clone();
+            for (distance, direction) in distances.iter().zip(directions) {
+                moved.iter_mut().zip(direction).for_each(|(x, along)| *x += distance * along);
+            }
             let there = gradient(&moved)?;
-            responses.push(
-                slopes.iter().zip(there).map(|(here, there)| (here - there) / step).collect(),
-            );
+            for (response, row) in responses.iter_mut().zip(lower.chunks_exact(size)) {
+                for (sum, (here, there)) in response.iter_mut().zip(slopes.iter().zip(&there)) {
+                    *sum += row[axis] * (here - there) / step;
+                }
+            }
         }
         Some(Survey { point, slopes, curvatures, responses })
     }

@@ -103,6 +103,10 @@ impl Reference {
         *stride = (*stride * (gain * (probability - ACCEPTANCE)).exp()).min(LONGEST_STRIDE);
     }
 
+    pub fn lower(&self, group: usize) -> &[f64] {
+        &self.lowers[group * self.dims * self.dims..][..self.dims * self.dims]
+    }
+
     /// About the sd of the `at`th coordinate, given the rest of its group.
     pub fn spread(&self, at: usize) -> f64 {
         self.lowers[at * self.dims + at % self.dims].recip()
