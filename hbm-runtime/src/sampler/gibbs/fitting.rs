@@ -13,8 +13,8 @@ use crate::random::Batch;
 const MOST_ROUNDS: usize = 30;
 const SWEEPS_PER_ROUND: usize = 4;
 const FEW_FAR: f64 = 1e-3;
-/// Then come two fits, each to this many points with this many sweeps before each.
-const WINDOWS: [(usize, usize); 2] = [(2, 6), (10, 4)];
+/// Then come three fits, each to this many points with this many sweeps before each.
+const WINDOWS: [(usize, usize); 3] = [(2, 4), (4, 3), (8, 4)];
 const LAST_SWEEPS: usize = 20;
 /// A plate moves often enough for each group to be accepted about this many times a sweep.
 const WANTED_ACCEPTANCES: f64 = 0.7;
@@ -23,13 +23,15 @@ const MOST_MOVES: usize = 3;
 const GAINS: [f64; 2] = [3.0, 0.5];
 /// In sds. A step this long also sees the curvature that is in a corner.
 const DIFFERENCE: f64 = 0.3;
+/// One that misses corners, for the directions that groups follow. Any noise in those would add up over the groups.
+const SLIGHT_DIFFERENCE: f64 = 1e-5;
 
 /// What is measured at a point, or the mean of that over several.
 #[derive(Clone)]
 struct Survey {
     point: Vec<f64>,
     slopes: Vec<f64>,
-    /// For each stage but the shared one, each group's matrix.
+    /// For each stage, each group's matrix. The shared one's is along the directions that are followed.
     curvatures: Vec<Vec<f64>>,
     /// For each direction that is followed, minus the derivative of the gradient along it.
     responses: Vec<Vec<f64>>,
@@ -62,7 +64,7 @@ impl Gibbs<'_> {
             }
         }
         self.references.iter_mut().for_each(|own| own.is_climbing = false);
-        let [_, last] = WINDOWS.map(|window| self.fit_to_window(window, batch));
+        let [.., last] = WINDOWS.map(|window| self.fit_to_window(window, batch));
         self.widen(&last);
         self.references.iter_mut().for_each(|own| own.accepted.fill(0.0));
         self.settle(LAST_SWEEPS, GAINS[1], batch);
@@ -152,45 +154,53 @@ impl Gibbs<'_> {
             }
             curvatures.push(matrices);
         }
-        // Steps along the reference's own axes measure a ridge as accurately as the rest.
-        let (directions, lower) = (&self.following.directions, self.references.last()?.lower(0));
-        let (size, step) = (directions.len(), sign * DIFFERENCE);
-        let mut responses = vec![vec![0.0; point.len()]; size];
-        for axis in 0..size {
-            let mut distances = Vec::from_iter((0..size).map(|at| step * f64::from(at == axis)));
-            solve_upper(lower, &mut distances);
+        let (directions, last) = (&self.following.directions, self.references.last()?);
+        let mut change = |distances: &[f64], step: f64| {
             let mut moved = point.clone();
             for (distance, direction) in distances.iter().zip(directions) {
-                moved.iter_mut().zip(direction).for_each(|(x, along)| *x += distance * along);
+                moved
+                    .iter_mut()
+                    .zip(direction)
+                    .for_each(|(x, along)| *x += step * distance * along);
             }
-            let there = gradient(&moved)?;
-            for (response, row) in responses.iter_mut().zip(lower.chunks_exact(size)) {
-                for (sum, (here, there)) in response.iter_mut().zip(slopes.iter().zip(&there)) {
-                    *sum += row[axis] * (here - there) / step;
-                }
+            let pairs = slopes.iter().zip(gradient(&moved)?);
+            Some(Vec::from_iter(pairs.map(|(here, there)| (here - there) / step)))
+        };
+        let (size, mut responses) = (directions.len(), Vec::new());
+        let mut shared = vec![0.0; size * size];
+        for axis in 0..size {
+            let mut distances = Vec::from_iter((0..size).map(|at| f64::from(at == axis)));
+            responses.push(change(&distances, SLIGHT_DIFFERENCE * last.spread(axis))?);
+            // Steps along the reference's own axes measure a ridge as accurately as the rest.
+            solve_upper(last.lower(0), &mut distances);
+            let response = change(&distances, sign)?;
+            for (column, direction) in directions.iter().enumerate() {
+                let along = dot(direction, &response);
+                (axis..size).for_each(|row| {
+                    shared[row * size + column] += last.lower(0)[row * size + axis] * along
+                });
             }
         }
+        curvatures.extend((size > 0).then_some(shared));
         Some(Survey { point, slopes, curvatures, responses })
     }
 
     fn refit(&mut self, survey: &Survey) {
-        let (separation, Following { anchor, directions, .. }) =
+        let (separation, Following { leaders, anchor, directions }) =
             (self.separation, &mut self.following);
-        let centre = |stage,
-                      mut slopes: Vec<f64>,
-                      curvatures: &[f64],
-                      reference: &mut super::Reference| {
-            reference.set_precisions(curvatures);
-            reference.solve(&mut slopes);
-            reference.centres =
-                picked(stage, &survey.point).iter().zip(slopes).map(|(x, step)| x + step).collect();
-        };
         for ((stage, curvatures), reference) in
             separation.stages().zip(&survey.curvatures).zip(&mut self.references)
         {
-            centre(stage, picked(stage, &survey.slopes), curvatures, reference);
+            let mut steps = match stage.coordinates == *leaders {
+                true => directions.iter().map(|direction| dot(direction, &survey.slopes)).collect(),
+                false => picked(stage, &survey.slopes),
+            };
+            reference.set_precisions(curvatures);
+            reference.solve(&mut steps);
+            reference.centres =
+                picked(stage, &survey.point).iter().zip(steps).map(|(x, step)| x + step).collect();
         }
-        let Some(shared) = &separation.shared else { return };
+        *anchor = leaders.iter().map(|&at| survey.point[at]).collect();
         for (direction, response) in directions.iter_mut().zip(&survey.responses) {
             let followers = separation.plates.iter().chain(&separation.hyper);
             for (number, (stage, reference)) in followers.zip(&self.references).enumerate() {
@@ -206,10 +216,5 @@ impl Gibbs<'_> {
                     .for_each(|(&at, by)| direction[at] -= by / sharers as f64);
             }
         }
-        let along = |vector| directions.iter().map(move |direction| dot(direction, vector));
-        let curvatures: Vec<f64> = survey.responses.iter().flat_map(|own| along(own)).collect();
-        let last = self.references.len() - 1;
-        centre(shared, along(&survey.slopes).collect(), &curvatures, &mut self.references[last]);
-        *anchor = picked(shared, &survey.point);
     }
 }
