@@ -128,3 +128,29 @@ fn add<const N: usize>(bundles: &[Bundle<N>], slopes: &[f64], gradient: &mut [f6
         gradient[*slot as usize] += sums[0];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_and_bundles_agree_with_going_row_by_row() {
+        let values: Vec<f64> = (0..7).map(f64::from).collect();
+        // Some runs end with a block, and some cross into the next.
+        for run in [1, 13, 100, 512, 3000] {
+            let slots: Vec<u32> = (0..5003).map(|row| row / run * 3 % 7).collect();
+            let gather = Gather::new(slots.clone());
+            assert_eq!(gather.run_ends.is_some(), run > 64);
+            let (mut sums, mut expected) = ([0.0; 7], [0.0; 7]);
+            for rows in blocks(slots.len()) {
+                let mut loaded = vec![f64::NAN; rows.len()];
+                gather.load(rows.clone(), &values, &mut loaded);
+                assert!(loaded.into_iter().eq(rows.clone().map(|row| f64::from(slots[row]))));
+                let slopes = Vec::from_iter(rows.clone().map(|row| row as f64));
+                gather.scatter(rows.start, &slopes, &mut sums);
+                rows.for_each(|row| expected[slots[row] as usize] += row as f64);
+            }
+            assert_eq!(sums, expected);
+        }
+    }
+}

@@ -67,15 +67,19 @@ impl Planner<'_> {
             return Ok(Err("changing some signs gives a second mode".to_owned()));
         }
         chains.extend(self.settings.draws)?;
-        let is_loose = |&scale: &usize| {
-            let excess: f64 = chains.movers().map(|chain| chain.excess_variance(scale)).sum();
-            excess > MOST_EXCESS_VARIANCE * self.settings.chains as f64
+        // A scale that mixes slowly shows its whole range only in a longer run, so this is asked twice.
+        let may_hide_funnel = |chains: &Chains<Gibbs<'_>>| {
+            let is_loose = |&scale: &usize| {
+                let excess: f64 = chains.movers().map(|chain| chain.excess_variance(scale)).sum();
+                excess > MOST_EXCESS_VARIANCE * self.settings.chains as f64
+            };
+            !chains.was_stopped && separation.scales.iter().any(is_loose)
         };
-        if !chains.was_stopped && separation.scales.iter().any(is_loose) {
-            return Ok(Err("the groups say too little about their scale".to_owned()));
-        }
-        if !self.mix(&mut chains, longest_stride, true)? {
+        if !may_hide_funnel(&chains) && !self.mix(&mut chains, longest_stride, true)? {
             return Ok(Err("it mixed poorly".to_owned()));
+        }
+        if may_hide_funnel(&chains) {
+            return Ok(Err("the groups say too little about their scale".to_owned()));
         }
         let mut plan = self.plan.clone();
         plan.describe_gibbs(self.dataset, separation);

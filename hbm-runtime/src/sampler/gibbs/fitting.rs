@@ -1,11 +1,9 @@
 //! Warm-up: fits each group's reference to its slope and curvature, averaged over a few sweeps.
-//!
-//! No row reads two groups of a stage, so one difference of gradients gives a column of every
-//! group's curvature.
 
+use super::survey::Survey;
 use super::{Following, Gibbs};
 use crate::density::Stage;
-use crate::math::dense::{dot, solve_upper};
+use crate::math::dense::dot;
 use crate::random::Batch;
 
 /// Warm-up starts with rounds of Newton's method, until the plates are aligned and hardly any
@@ -21,28 +19,6 @@ const WANTED_ACCEPTANCES: f64 = 0.7;
 const MOST_MOVES: usize = 3;
 /// How fast strides adapt: in those rounds, and after them.
 const GAINS: [f64; 2] = [3.0, 0.5];
-/// In sds. A step this long also sees the curvature that is in a corner.
-const DIFFERENCE: f64 = 0.3;
-/// One that misses corners, for the directions that groups follow. Any noise in those would add up over the groups.
-const SLIGHT_DIFFERENCE: f64 = 1e-5;
-
-/// What is measured at a point, or the mean of that over several.
-#[derive(Clone)]
-struct Survey {
-    point: Vec<f64>,
-    slopes: Vec<f64>,
-    /// For each stage, each group's matrix. The shared one's is along the directions that are followed.
-    curvatures: Vec<Vec<f64>>,
-    /// For each direction that is followed, minus the derivative of the gradient along it.
-    responses: Vec<Vec<f64>>,
-}
-
-impl Survey {
-    fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
-        let tables = self.curvatures.iter_mut().chain(&mut self.responses);
-        [&mut self.point, &mut self.slopes].into_iter().chain(tables).flatten()
-    }
-}
 
 fn picked(stage: &Stage, values: &[f64]) -> Vec<f64> {
     stage.coordinates.iter().map(|&at| values[at]).collect()
@@ -89,14 +65,7 @@ impl Gibbs<'_> {
             self.settle(sweeps, GAINS[1], batch);
             (!batch.must_stop()).then(|| self.survey(sign))?
         }));
-        if let Some(mut mean) = surveys.first().cloned() {
-            for (own, count) in surveys.iter().zip(1..).skip(1) {
-                mean.numbers()
-                    .zip(own.clone().numbers())
-                    .for_each(|(mean, x)| *mean += (*x - *mean) / f64::from(count));
-            }
-            self.refit(&mean);
-        }
+        Survey::mean(&surveys).iter().for_each(|mean| self.refit(mean));
         surveys
     }
 
@@ -125,64 +94,6 @@ impl Gibbs<'_> {
                 self.sweep(gain, batch);
             }
         }
-    }
-
-    /// None if a gradient near the current point is not finite.
-    fn survey(&mut self, sign: f64) -> Option<Survey> {
-        let (point, mut evaluator) = (self.state.point.clone(), self.evaluator.clone());
-        let mut gradient = |at: &[f64]| {
-            let mut slopes = vec![0.0; at.len()];
-            evaluator.gradient(at, &mut slopes).is_finite().then_some(slopes)
-        };
-        let (slopes, separation) = (gradient(&point)?, self.separation);
-        let mut curvatures = Vec::new();
-        for (stage, reference) in
-            separation.plates.iter().chain(&separation.hyper).zip(&self.references)
-        {
-            let (dims, step) = (stage.dims, |at| sign * DIFFERENCE * reference.spread(at));
-            let mut matrices = vec![0.0; stage.coordinates.len() * dims];
-            for column in 0..dims {
-                let mut moved = point.clone();
-                for at in (column..stage.coordinates.len()).step_by(dims) {
-                    moved[stage.coordinates[at]] += step(at);
-                }
-                let there = gradient(&moved)?;
-                for (at, &own) in stage.coordinates.iter().enumerate() {
-                    matrices[at * dims + column] =
-                        (slopes[own] - there[own]) / step(at / dims * dims + column);
-                }
-            }
-            curvatures.push(matrices);
-        }
-        let (directions, last) = (&self.following.directions, self.references.last()?);
-        let mut change = |distances: &[f64], step: f64| {
-            let mut moved = point.clone();
-            for (distance, direction) in distances.iter().zip(directions) {
-                moved
-                    .iter_mut()
-                    .zip(direction)
-                    .for_each(|(x, along)| *x += step * distance * along);
-            }
-            let pairs = slopes.iter().zip(gradient(&moved)?);
-            Some(Vec::from_iter(pairs.map(|(here, there)| (here - there) / step)))
-        };
-        let (size, mut responses) = (directions.len(), Vec::new());
-        let mut shared = vec![0.0; size * size];
-        for axis in 0..size {
-            let mut distances = Vec::from_iter((0..size).map(|at| f64::from(at == axis)));
-            responses.push(change(&distances, SLIGHT_DIFFERENCE * last.spread(axis))?);
-            // Steps along the reference's own axes measure a ridge as accurately as the rest.
-            solve_upper(last.lower(0), &mut distances);
-            let response = change(&distances, sign)?;
-            for (column, direction) in directions.iter().enumerate() {
-                let along = dot(direction, &response);
-                (axis..size).for_each(|row| {
-                    shared[row * size + column] += last.lower(0)[row * size + axis] * along
-                });
-            }
-        }
-        curvatures.extend((size > 0).then_some(shared));
-        Some(Survey { point, slopes, curvatures, responses })
     }
 
     fn refit(&mut self, survey: &Survey) {

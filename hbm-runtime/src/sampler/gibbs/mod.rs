@@ -4,6 +4,7 @@
 mod alignment;
 mod fitting;
 mod reference;
+mod survey;
 
 use self::reference::Reference;
 use super::alternating::probability;
