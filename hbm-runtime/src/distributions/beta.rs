@@ -2,11 +2,11 @@
 
 use super::cumulative::both_tails;
 use super::family::compiled_here;
-use super::gamma::{ln_standard_gamma, peak};
+use super::gamma::ln_standard_gamma;
 use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Real, Share, beta_tails, deviance};
+use crate::math::{Real, Share, beta_tails, deviance, peak};
 
 /// The greatest value of ln(pᵃ qᵇ / B(a, b)) and, if they are `wanted`, the derivatives of its terms
 /// in a, in b and in a + b, which is subtracted.

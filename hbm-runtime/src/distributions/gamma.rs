@@ -8,7 +8,7 @@ use super::family::compiled_here;
 use super::partials::{log_density_from_partials, padded};
 use super::{Cumulative, Distribution, Domain, Partials, Shared, Support, Tails};
 use crate::Stream;
-use crate::math::{Dual, Real, deviance, gamma_tails, ln_peak, quotient_error};
+use crate::math::{Real, deviance, gamma_tails, peak, quotient_error};
 
 /// The logarithm of a Gamma(shape, 1) draw, which does not underflow at tiny shapes.
 pub(crate) fn ln_standard_gamma(shape: f64, rng: &mut Stream) -> f64 {
@@ -16,12 +16,6 @@ pub(crate) fn ln_standard_gamma(shape: f64, rng: &mut Stream) -> f64 {
     let (boosted, shrink) =
         if shape < 1.0 { (shape + 1.0, rng.sample::<f64, _>(Exp1) / shape) } else { (shape, 0.0) };
     rand_distr::Gamma::new(boosted, 1.0).map_or(f64::NAN, |gamma| rng.sample(gamma).ln() - shrink)
-}
-
-/// [`ln_peak`], with its derivative if that is `wanted`.
-#[inline(always)]
-pub(super) fn peak<R: Real>(shape: R, wanted: bool) -> Dual<R> {
-    if wanted { ln_peak(Dual::variable(shape)) } else { Dual::fixed(ln_peak(shape)) }
 }
 
 /// The peak, its derivative, and ln(rate / shape).

@@ -1,8 +1,7 @@
 //! Gamma and Beta kernels as a peak less a deviance (Loader 2000). The textbook formulas add terms
 //! of size a ln a to get one of size ln a.
 
-use super::special::{STIRLING_FROM, stirling_remainder};
-use super::{LN_SQRT_2PI, Real, polynomial};
+use super::{Real, peak, polynomial};
 
 /// How far a mean is from a count.
 #[derive(Clone, Copy)]
@@ -32,20 +31,10 @@ pub(crate) fn deviance<R: Real>(count: R, excess: R, ln_ratio: R) -> Deviance<R>
     )
 }
 
-/// a ln a − a − ln Γ(a): the greatest value of ln(xᵃ e⁻ˣ / Γ(a)).
+/// The value of [`peak`].
 #[inline(always)]
 pub(crate) fn ln_peak<R: Real>(a: R) -> R {
-    a.apart(
-        #[inline(always)]
-        move || {
-            let (from, log) = (a.constant(STIRLING_FROM), a.ln());
-            let large = log * 0.5 - LN_SQRT_2PI - stirling_remainder(a);
-            if !a.any_less(from) {
-                return large;
-            }
-            a.if_less(from, a * (log - 1.0) - a.ln_gamma(), large)
-        },
-    )
+    peak(a, false).value
 }
 
 /// k ln k − k − ln k!: the log of a Poisson's mass at its own mean k, which may be 0.

@@ -28,7 +28,8 @@ pub(crate) use incomplete::{beta_tails, both, gamma_tails};
 pub(crate) use normal::{ln_light_skew_tail, normal_centre, normal_tails};
 pub use real::Real;
 pub(crate) use special::{
-    Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, ln_rising, polynomial, quotient_error,
+    Rising, digamma, ln_1m_exp, ln_1m_exp_exp, ln_1p_square, ln_rising, peak, polynomial,
+    quotient_error,
 };
 pub(crate) use sums::{log_mean_exp, mean, sum_exp, sum_of, sum_of_squares, total, variance};
 

@@ -62,6 +62,39 @@ fn rising_by_eight<R: Real>(x: R) -> R {
     ends * (ends + 6.0) * ((ends + 10.0) * (ends + 12.0))
 }
 
+/// 1 / x + … + 1 / (x + 7), which is the derivative of that product's logarithm.
+#[inline(always)]
+fn eight_reciprocals<R: Real>(x: R) -> R {
+    polynomial(x * (x + 7.0), [720.0, 504.0, 84.0, 4.0]) * (x * 2.0 + 7.0) / rising_by_eight(x)
+}
+
+/// a ln a − a − ln Γ(a), the greatest value of ln(xᵃ e⁻ˣ / Γ(a)), and its derivative if that is `wanted`.
+#[inline(always)]
+pub(crate) fn peak<R: Real>(a: R, wanted: bool) -> Dual<R> {
+    a.apart(
+        #[inline(always)]
+        move || {
+            let (from, zero) = (a.constant(STIRLING_FROM), a.constant(0.0));
+            let shifted = a.if_less(from, a + STIRLING_FROM, a);
+            let inverse = shifted.recip();
+            let rest = remainder_with_slope(inverse);
+            let (mut value, mut slope) = (-rest.value - LN_SQRT_2PI, inverse * 0.5 - rest.slope);
+            if !a.any_less(from) {
+                return Dual { value: value + a.ln() * 0.5, slope };
+            }
+            // The shift's terms are gathered into two logarithms.
+            let (ln_share, square) = ((a * inverse).ln(), inverse * inverse);
+            let skipped = rising_by_eight(a) * ((square * square) * (square * square));
+            value = value + (a.if_less(from, skipped, a.constant(1.0)) * shifted.sqrt()).ln();
+            value = value + a.if_less(from, a * ln_share + STIRLING_FROM, zero);
+            if wanted {
+                slope = slope + a.if_less(from, ln_share + eight_reciprocals(a), zero);
+            }
+            Dual { value, slope }
+        },
+    )
+}
+
 #[inline(always)]
 pub(super) fn ln_gamma<R: Real>(x: R) -> R {
     let from = x.constant(STIRLING_FROM);
@@ -150,10 +183,8 @@ impl<R: Real> Rising<R> {
         if !a.any_less(from) {
             return Dual::fixed(zero);
         }
-        let ends = x * (x + 7.0);
-        let product = rising_by_eight(x);
-        let slope = polynomial(ends, [720.0, 504.0, 84.0, 4.0]) * (x * 2.0 + 7.0) / product;
-        Dual { value: a.if_less(from, product.ln(), zero), slope: a.if_less(from, slope, zero) }
+        let (value, slope) = (rising_by_eight(x).ln(), eight_reciprocals(x));
+        Dual { value: a.if_less(from, value, zero), slope: a.if_less(from, slope, zero) }
     }
 
     /// `ln_rising(a, k)` and its derivative by a, for a count k.
@@ -177,7 +208,16 @@ impl<R: Real> Rising<R> {
 /// The derivative of ln Γ(x), for x > 0.
 #[inline(always)]
 pub(crate) fn digamma<R: Real>(x: R) -> R {
-    Dual::variable(x).ln_gamma().slope
+    x.apart(
+        #[inline(always)]
+        move || {
+            let from = x.constant(STIRLING_FROM);
+            let shifted = x.if_less(from, x + STIRLING_FROM, x);
+            let inverse = shifted.recip();
+            let series = shifted.ln() - inverse * 0.5 + remainder_with_slope(inverse).slope;
+            x.if_less(from, series - eight_reciprocals(x), series)
+        },
+    )
 }
 
 /// What rounding took from `quotient`, which is x / y, as a share of it. It is 0 out of range.
