@@ -1,6 +1,6 @@
 //! Many groups that are neither conjugate nor Gaussian.
 
-use hbm_runtime::{Sampler, Settings, stream};
+use hbm_runtime::{Distribution, Real, Sampler, Settings, Stream, Support, stream};
 
 use crate::binding_support::*;
 use crate::support::{self, Estimate, Tabulated, assert_same_means, columns, normals, uniforms};
@@ -68,6 +68,60 @@ fn groups_with_little_data_are_left_to_nuts() {
     let fit = model.fit_with(&settings().collapse(false).draws(500)).unwrap();
     assert_eq!(fit.plan().sampler(), Sampler::Nuts);
     assert!(fit.plan().to_string().contains("too little about their scale"), "{}", fit.plan());
+}
+
+/// A Normal by its log sd, which nothing tells the library.
+struct Own;
+
+impl Distribution<1> for Own {
+    type Value = f64;
+    const SUPPORT: Support = Support::REAL;
+
+    fn log_density<R: Real>(x: R, [log_sd]: [R; 1]) -> R {
+        x * x * (log_sd * -2.0).exp() * -0.5 - log_sd + normal(0.0, 0.0, 1.0)
+    }
+
+    fn sample([log_sd]: [f64; 1], rng: &mut Stream) -> f64 {
+        normals(1, 0.0, log_sd.exp(), rng)[0]
+    }
+}
+
+mod own_scale {
+    hbm_runtime::hierarchical! {
+        s ~ Normal(0, 0.3);
+        for j in 0..m { a[j] ~ super::Own(s); y[j] ~ Normal(a[j], noise); }
+    }
+}
+
+#[test]
+fn a_funnel_is_looked_for_in_the_arguments_of_a_users_prior() {
+    let plan = |noise| {
+        let blank = own_scale::Model::new(own_scale::Data { y: vec![0.0; 250], noise }).unwrap();
+        let model = own_scale::Model::new(blank.simulate(2).unwrap().1).unwrap();
+        model.fit_with(&settings().draws(500)).unwrap().plan().clone()
+    };
+    assert_eq!(plan(0.3).sampler(), Sampler::Gibbs);
+    assert!(plan(4.0).to_string().contains("too little about their scale"));
+}
+
+mod beside_integrated {
+    hbm_runtime::hierarchical! {
+        for j in 0..m { a[j] ~ Normal(0, 1); }
+        for k in 0..q { b[k] ~ Laplace(0, 1); }
+        for i in 0..n { y[i] ~ Normal(a[person[i]] + b[site[i]], 1); }
+    }
+}
+
+#[test]
+fn groups_that_need_not_be_stored_are_not_given_to_gibbs() {
+    let (person, site) = (0..4000).map(|row| (row / 4, row % 21)).unzip();
+    let y = normals(4000, 0.0, 1.5, &mut stream(1));
+    let model = beside_integrated::Model::new(beside_integrated::Data { y, person, site }).unwrap();
+    let plan = |settings: Settings| {
+        model.fit_with(&settings.draws(100).retry(false)).unwrap().plan().to_string()
+    };
+    assert!(plan(settings()).contains("`a` in 1000 groups"));
+    assert!(plan(settings().redraw_beyond(0)).contains("21 of a draw's 1021 values are stored"));
 }
 
 mod graded {
@@ -169,5 +223,32 @@ fn an_end_for_each_group_is_measured_from_its_data() {
             Estimate::below(least, fit.draws().map(|draw| draw.least[j]))
                 .assert_near(level, "least");
         }
+    }
+}
+
+mod ordered_ends {
+    hbm_runtime::hierarchical! {
+        top[k in 0..2] ~ Exponential(1).ordered();
+        for i in 0..n { y[i] ~ Uniform(0, top[g[i]]); }
+    }
+}
+
+#[test]
+fn every_element_of_an_ordered_vector_is_measured_from_its_data() {
+    let data = ordered_ends::Data { y: vec![1.0, 0.4, 1.5, 0.2], g: vec![0, 0, 1, 1] };
+    let model = ordered_ends::Model::new(data).unwrap();
+    model.with_rewritten(&settings(), |density| support::assert_gradient(density, 7)).unwrap();
+    let fit = model.fit_with(&settings().nuts().target_acceptance(0.95)).unwrap();
+    assert!(fit.plan().to_string().contains("nearest observation: `top`"), "{}", fit.plan());
+    assert!(fit.health().is_healthy(), "{}", fit.health());
+    let cells = grid(1.0, 13.0, 1200).flat_map(|low| {
+        let ends = grid(low.max(1.5), 13.0, 1200);
+        ends.map(move |high| {
+            ((13.0 - low.max(1.5)).ln() - low - high - 2.0 * (low * high).ln(), [low, high])
+        })
+    });
+    for k in 0..2 {
+        let expected = weighted_mean(cells.clone().map(|(log, top)| (log, top[k])));
+        assert_mean(fit.draws().map(|draw| draw.top[k]), expected);
     }
 }

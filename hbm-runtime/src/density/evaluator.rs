@@ -1,7 +1,7 @@
 //! Evaluates a density on one thread, in stages, so that a move can reuse what it has not changed.
 
 use super::{Density, Workspace};
-use crate::gaussian::{Factorisation, Parts, Slopes};
+use crate::gaussian::{Factorisation, Partition, Parts, Slopes};
 use crate::random::Batch;
 
 #[derive(Clone)]
@@ -100,7 +100,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The log density at the current η and `white`, whose parts it writes.
-    pub fn in_parts(&mut self, white: &[f64], parts: &mut Parts) -> f64 {
+    pub fn in_parts(&mut self, white: &[f64], parts: (&Partition, &mut Parts)) -> f64 {
         let (block, workspace) = (&self.density.block, &mut self.workspace);
         let log_prior = block.place(&mut self.block, white, workspace);
         finite_or_never(

@@ -13,21 +13,27 @@ use crate::math::total;
 /// Runs are used if they have this many rows on average.
 const LONG_RUN: usize = 64;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Gather {
     /// By row.
     pub slots: Vec<u32>,
-    /// Where each run of equal slots ends, if they are long.
-    run_ends: Option<Vec<u32>>,
+    /// If they are long, each run's slot and its end. Looking the slot up would miss the cache.
+    runs: Option<Vec<[u32; 2]>>,
     /// Made when first needed, as only a gradient needs them.
     bundles: std::sync::OnceLock<Vec<Bundles>>,
 }
 
+impl PartialEq for Gather {
+    fn eq(&self, other: &Self) -> bool {
+        self.slots == other.slots
+    }
+}
+
 /// One block's rows. Each parameter's are split into as few bundles as these sizes allow.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 struct Bundles(Vec<Bundle<16>>, Vec<Bundle<8>>, Vec<Bundle<4>>, Vec<Bundle<2>>, Vec<Bundle<1>>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 struct Bundle<const N: usize> {
     slot: u32,
     /// From the start of the block.
@@ -37,19 +43,18 @@ struct Bundle<const N: usize> {
 impl Gather {
     pub fn new(slots: Vec<u32>) -> Self {
         let ends = (1..=slots.len()).filter(|&end| slots.get(end) != Some(&slots[end - 1]));
-        let ends: Vec<u32> = ends.take(slots.len() / LONG_RUN + 1).map(|end| end as u32).collect();
-        let run_ends = (ends.len() <= slots.len() / LONG_RUN).then_some(ends);
-        Self { slots, run_ends, bundles: Default::default() }
+        let most = slots.len() / LONG_RUN;
+        let runs = Vec::from_iter(ends.take(most + 1).map(|end| [slots[end - 1], end as u32]));
+        Self { slots, runs: (runs.len() <= most).then_some(runs), bundles: Default::default() }
     }
 
     /// The slot of each run among `rows`, with its rows counted from their start.
     fn runs(&self, rows: Range<usize>) -> Option<impl Iterator<Item = (usize, Range<usize>)>> {
-        let (ends, mut start) = (self.run_ends.as_ref()?, rows.start);
-        let ends = &ends[ends.partition_point(|&end| end as usize <= start)..];
-        Some(ends.iter().map_while(move |&end| {
+        let (runs, mut start) = (self.runs.as_ref()?, rows.start);
+        let runs = &runs[runs.partition_point(|&[_, end]| end as usize <= start)..];
+        Some(runs.iter().map_while(move |&[slot, end]| {
             let first = std::mem::replace(&mut start, rows.end.min(end as usize));
-            (first < start)
-                .then(|| (self.slots[first] as usize, first - rows.start..start - rows.start))
+            (first < start).then(|| (slot as usize, first - rows.start..start - rows.start))
         }))
     }
 
@@ -140,7 +145,7 @@ mod tests {
         for run in [1, 13, 100, 512, 3000] {
             let slots: Vec<u32> = (0..5003).map(|row| row / run * 3 % 7).collect();
             let gather = Gather::new(slots.clone());
-            assert_eq!(gather.run_ends.is_some(), run > 64);
+            assert_eq!(gather.runs.is_some(), run > 64);
             let (mut sums, mut expected) = ([0.0; 7], [0.0; 7]);
             for rows in blocks(slots.len()) {
                 let mut loaded = vec![f64::NAN; rows.len()];

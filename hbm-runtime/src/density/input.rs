@@ -1,6 +1,5 @@
 //! Where one input of a formula comes from, on each row.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::gather::Gather;
@@ -122,11 +121,9 @@ impl Input {
         }
     }
 
-    pub fn compare(&self, a: usize, b: usize) -> Ordering {
-        match self {
-            Self::Data(chunks) => chunks.as_flattened()[a].total_cmp(&chunks.as_flattened()[b]),
-            _ => self.slot(a).cmp(&self.slot(b)),
-        }
+    /// Equal for two rows just if this input is.
+    pub fn key(&self, row: usize) -> u64 {
+        self.slot(row).map_or_else(|| self.at(row, &[]).to_bits(), |slot| slot as u64)
     }
 
     /// Copies `rows` into `buffer`, unless they are data, which is read in place.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::input::Input;
 use super::operand::{Buffers, Operand};
 use super::workspace::Workspace;
 use crate::Real;
@@ -9,7 +10,7 @@ use crate::data::Dataset;
 use crate::graph::{Law, Role, VariableId};
 
 /// The identity, an exponential from one end, or a logistic between two. The ends may move with
-/// earlier parameters. In an ordered vector, each element is the lower end of the next.
+/// earlier parameters. In an ordered vector, each element is a lower end of the next.
 #[derive(Clone, Debug)]
 pub(crate) struct IntervalMap {
     pub slots: Range<usize>,
@@ -77,8 +78,15 @@ impl IntervalMap {
         map
     }
 
-    pub fn add_end(&mut self, is_lower: bool, end: Operand) {
-        if is_lower { &mut self.lower } else { &mut self.upper }.arguments.push(end);
+    /// Gives each row another end, which may be infinite.
+    pub fn add_ends(&mut self, is_lower: bool, mut ends: Vec<f64>) {
+        // An element must leave room for those after it.
+        for vector in ends.chunks_mut(self.run).filter(|_| !is_lower) {
+            (1..vector.len()).rev().for_each(|k| vector[k - 1] = vector[k - 1].min(vector[k]));
+        }
+        if is_lower { &mut self.lower } else { &mut self.upper }
+            .arguments
+            .push(Input::data(&ends).into());
     }
 
     pub fn is_identity(&self) -> bool {
@@ -96,19 +104,21 @@ impl IntervalMap {
         if ascends { self.log_orders } else { f64::NEG_INFINITY }
     }
 
+    /// The slot before this row's in an ordered vector.
     #[inline]
-    fn follows(&self, row: usize) -> bool {
-        self.run > 1 && !row.is_multiple_of(self.run)
+    fn predecessor(&self, row: usize) -> Option<usize> {
+        (self.run > 1 && !row.is_multiple_of(self.run)).then(|| self.slots.start + row - 1)
     }
 
     #[inline(always)]
     fn ends(&self, row: usize, workspace: &mut Workspace) -> [(Option<f64>, Option<&Operand>); 2] {
         let Workspace { values, buffers: [buffers, ..], .. } = workspace;
-        let lower = if self.follows(row) {
-            (Some(values[self.slots.start + row - 1]), None)
-        } else {
-            self.lower.at(row, values, buffers)
-        };
+        let mut lower = self.lower.at(row, values, buffers);
+        if let Some(slot) = self.predecessor(row)
+            && lower.0.is_none_or(|end| end <= values[slot])
+        {
+            lower = (Some(values[slot]), None);
+        }
         [lower, self.upper.at(row, values, buffers)]
     }
 
@@ -169,8 +179,11 @@ impl IntervalMap {
                     (seed * width * p * q + q - p, seed * q - 1.0 / width, seed * p + 1.0 / width)
                 }
             };
-            if self.follows(row) {
-                gradient[slot - 1] += by_lower;
+            if let Some(before) = self
+                .predecessor(row)
+                .filter(|&before| lower == Some(values[before]) && from.is_none())
+            {
+                gradient[before] += by_lower;
             }
             for (argument, seed) in [(from, by_lower), (to, by_upper)] {
                 if let Some(argument) = argument {

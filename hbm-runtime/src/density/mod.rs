@@ -14,6 +14,7 @@ mod generated;
 mod input;
 mod interval;
 mod likelihood;
+mod merging;
 mod operand;
 mod plain;
 mod pointwise;
@@ -37,7 +38,7 @@ pub(crate) use likelihood::{Likelihood, Scratch};
 pub(crate) use operand::{Buffers, Operand, sized};
 pub(crate) use pointwise::{Pointwise, sum_log_densities};
 pub(crate) use row_groups::RowGroups;
-pub(crate) use separation::{Addends, Separation, Stage};
+pub(crate) use separation::{Addends, Meaning, Separation, Stage};
 pub(crate) use term::Term;
 pub(crate) use transform::Transform;
 pub(crate) use workspace::Workspace;
@@ -76,6 +77,8 @@ pub(crate) struct Density {
     generated: Generated,
     /// Each observation whose rows were merged, with the number left.
     pub merged: Vec<(VariableId, usize)>,
+    /// The variables whose ends the data have narrowed.
+    pub narrowed: Vec<VariableId>,
 }
 
 /// A variable of η.
@@ -196,6 +199,7 @@ impl Density {
             sums_over_block,
             generated,
             merged,
+            narrowed: Vec::new(),
         }
     }
 

@@ -132,7 +132,7 @@ impl Operand {
     /// Whether its first `period` rows repeat through all `rows`.
     pub fn repeats_every(&self, period: usize, rows: usize) -> bool {
         let repeats =
-            |input: &Input| (period..rows).all(|row| input.compare(row, row - period).is_eq());
+            |input: &Input| (period..rows).all(|row| input.key(row) == input.key(row - period));
         self.inputs.iter().all(|input| input.is_uniform() || repeats(input))
     }
 

@@ -11,6 +11,12 @@ pub(crate) struct RowGroups {
 }
 
 impl RowGroups {
+    /// One row for each group.
+    pub fn one_each(count: usize) -> Self {
+        let rows = 0..(count + 1).next_multiple_of(LANES);
+        Self { count, of_rows: Gather::new(rows.map(|row| row.min(count) as u32).collect()) }
+    }
+
     /// For the rows of `terms`, one term after another, given the groups that a slot depends on.
     /// None if a row reads two.
     pub fn new<G: IntoIterator<Item = u32>>(

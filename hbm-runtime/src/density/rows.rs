@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{BLOCK_ROWS, chunks_of, part_length};
+use super::gather::Gather;
 use super::operand::{Buffers, Operand};
 use super::term::Term;
 use super::workspace::{Helper, Workspace};
@@ -15,6 +16,12 @@ use crate::parallel;
 /// Most terms have at most this many operands, and their arrays are made no longer.
 const FEW: usize = 4;
 pub(super) const MANY: usize = MAX_ARITY + 1;
+
+/// What a part of the rows is evaluated in, and the totals that it adds to.
+type Room<'a> = (&'a mut [Buffers], &'a mut Column, &'a mut [f64]);
+
+/// A sum over some rows, at some values.
+type Job<'a> = dyn Fn(Range<usize>, &[f64], Room<'_>) -> f64 + Sync + 'a;
 
 /// Which derivatives are wanted, and with what weights in place of a term's own.
 #[derive(Clone, Copy)]
@@ -62,22 +69,50 @@ impl Term {
     }
 
     fn sum_parts(&self, workspace: &mut Workspace, request: Request) -> f64 {
-        let slots = if request.wanted == 0 { 0 } else { workspace.gradient.len() };
-        let (length, level) = (part_length(self.rows, slots), workspace.level());
+        let mut gradient = std::mem::take(&mut workspace.gradient);
+        let totals = if request.wanted == 0 { &mut [] } else { &mut gradient[..] };
+        let sum = self.in_parts(workspace, totals, &|rows, values, room| {
+            self.sum_blocks::<MANY>(rows, request, values, room)
+        });
+        workspace.gradient = gradient;
+        sum
+    }
+
+    /// The log density, adding the part of each row's that varies to its entry of `totals`.
+    pub fn evaluate_groups(
+        &self,
+        workspace: &mut Workspace,
+        groups: &Gather,
+        totals: &mut [f64],
+    ) -> f64 {
+        let of_part = |rows, values: &[f64], (buffers, by_row, totals): Room<'_>| {
+            let of_block = |rows: Range<usize>| {
+                let by_row = by_row.sized(chunks_of(&rows).len());
+                let sum = self.write_rows(rows.clone(), values, buffers, by_row);
+                groups.scatter(rows.start, by_row.as_flattened(), totals);
+                sum
+            };
+            stretches(rows, BLOCK_ROWS).map(of_block).sum()
+        };
+        self.constant + self.in_parts(workspace, totals, &of_part)
+    }
+
+    /// The sum of `job` over parts of the rows, on the workspace's threads and at its values.
+    fn in_parts(&self, workspace: &mut Workspace, totals: &mut [f64], job: &Job<'_>) -> f64 {
+        let (length, level) = (part_length(self.rows, totals.len()), workspace.level());
+        let Workspace { values, buffers, slopes, helpers, is_threaded, .. } = workspace;
         if length >= self.rows {
-            return self.sum_whole::<MANY>(workspace, request);
+            return job(0..self.rows, values, (buffers, slopes, totals));
         }
-        let Workspace { values, gradient, helpers, is_threaded, .. } = workspace;
         let helpers = Helper::first(helpers, self.rows.div_ceil(length), level);
         let parts = stretches(0..self.rows, length).zip(&mut *helpers);
-        let sums =
-            parallel::map(*is_threaded, parts, |(rows, Helper { buffers, slopes, gradient })| {
-                gradient.clear();
-                gradient.resize(slots, 0.0);
-                self.sum_blocks::<MANY>(rows, request, values, (buffers, slopes, gradient))
-            });
+        let sums = parallel::map(*is_threaded, parts, |(rows, helper)| {
+            helper.totals.clear();
+            helper.totals.resize(totals.len(), 0.0);
+            job(rows, values, (&mut helper.buffers, &mut helper.slopes, &mut helper.totals))
+        });
         for helper in helpers {
-            gradient.iter_mut().zip(&helper.gradient).for_each(|(sum, part)| *sum += part);
+            totals.iter_mut().zip(&helper.totals).for_each(|(sum, part)| *sum += part);
         }
         sums.iter().sum()
     }
@@ -87,7 +122,7 @@ impl Term {
         rows: Range<usize>,
         Request { wanted, reweighted }: Request,
         values: &[f64],
-        (buffers, slopes, gradient): (&mut [Buffers], &mut Column, &mut [f64]),
+        (buffers, slopes, gradient): Room<'_>,
     ) -> f64 {
         let (level, mut sum) = (buffers[0].level, 0.0);
         for rows in stretches(rows, BLOCK_ROWS) {

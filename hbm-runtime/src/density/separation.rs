@@ -1,6 +1,7 @@
 //! Splits η into batches whose groups are independent given the rest, so that each can be moved on
 //! its own. This is for a density that has no Gaussian block and nothing integrated out.
 
+use std::iter::repeat_n;
 use std::slice::from_ref;
 
 use super::{Density, Gather, Hyper, RowGroups, Term, Transform, Workspace};
@@ -21,14 +22,27 @@ pub(crate) struct Separation {
     pub hyper: Option<Stage>,
     /// The rest, as one group. Its move may shift every coordinate.
     pub shared: Option<Stage>,
-    /// The positions among `hyper`'s coordinates of those that may be scales.
-    pub scales: Vec<usize>,
+    /// What each of `hyper`'s coordinates is to the groups.
+    pub meanings: Vec<Meaning>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Meaning {
+    Location,
+    /// About the logarithm of a scale.
+    LogScale,
+    /// A user's prior on this many groups reads it, perhaps as a scale in any units.
+    Unknown {
+        groups: usize,
+    },
 }
 
 /// Groups that are moved together.
 #[derive(Debug)]
 pub(crate) struct Stage {
     pub variables: Vec<VariableId>,
+    /// Whether its move takes every other coordinate along.
+    pub is_followed: bool,
     pub dims: usize,
     /// `dims` for each group.
     pub coordinates: Vec<usize>,
@@ -89,6 +103,18 @@ fn is_prior(term: &Term) -> bool {
     term.operands.last().and_then(|value| value.bare()).is_some_and(|value| value.is_parameter())
 }
 
+/// `readers` are the priors that read `own`, each with the position of that argument.
+fn meaning(own: &Hyper, readers: &[(&Term, usize)]) -> Meaning {
+    let is_restricted = |&(term, k): &(&Term, usize)| term.family.domains[k] != Domain::Real;
+    if own.transform.is_bounded() || readers.iter().any(is_restricted) {
+        return Meaning::LogScale;
+    }
+    let is_location = |name: &str| name.contains("mean") || name.contains("location");
+    let unknown = readers.iter().filter(|(term, k)| !is_location(term.family.arguments[*k]));
+    let fewest = unknown.map(|(term, _)| term.rows).min();
+    fewest.map_or(Meaning::Location, |groups| Meaning::Unknown { groups })
+}
+
 impl Density {
     pub fn addends(&self) -> Addends {
         let rows = self.terms.iter().map(|term| Column::zeros(term.weights.len())).collect();
@@ -114,13 +140,15 @@ impl Density {
         is_plain.then_some(())?;
 
         let (mut plates, mut hyper, mut shared) = (Vec::new(), Vec::new(), Vec::new());
-        let mut are_scales = Vec::new();
+        let mut meanings = Vec::new();
         for own in &self.hyper {
             let marked = self.marked(from_ref(own));
-            let arguments =
-                priors.iter().flat_map(|term| term.operands.iter().zip(term.family.domains));
-            let domains: Vec<_> = arguments.filter(|(operand, _)| operand.reads(&marked)).collect();
-            if domains.is_empty() {
+            let arguments = priors
+                .iter()
+                .flat_map(|&term| (0..term.family.domains.len()).map(move |k| (term, k)));
+            let readers: Vec<_> =
+                arguments.filter(|(term, k)| term.operands[*k].reads(&marked)).collect();
+            if readers.is_empty() {
                 if !self.join_plate(dataset, (own, fewest_groups), &mut plates) {
                     shared.push(own.clone());
                 }
@@ -128,16 +156,13 @@ impl Density {
             }
             let mut operands = observed.iter().flat_map(|term| &term.operands);
             (!operands.any(|operand| operand.reads(&marked))).then_some(())?;
-            let is_scale = own.transform.is_bounded()
-                || domains.iter().any(|&(_, &domain)| domain != Domain::Real);
-            are_scales.extend(own.coordinates.clone().map(|_| is_scale));
+            meanings.extend(repeat_n(meaning(own, &readers), own.coordinates.len()));
             hyper.push(own.clone());
         }
         (!plates.is_empty()).then_some(())?;
-        let scales = (0..are_scales.len()).filter(|&at| are_scales[at]).collect();
         let hyper = if hyper.is_empty() { None } else { Some(self.stage(&hyper, 1)?) };
         let shared = if shared.is_empty() { None } else { Some(self.followed(&shared)?) };
-        Some(Separation { plates, hyper, shared, scales })
+        Some(Separation { plates, hyper, shared, meanings })
     }
 
     /// Adds `own` to the groups of its plate, in the finest split that leaves each row in one group.
@@ -200,6 +225,7 @@ impl Density {
             });
         Some(Stage {
             variables: variables.iter().map(|own| own.variable).collect(),
+            is_followed: false,
             dims: coordinates.len() / count,
             coordinates,
             owners: RowGroups { count, of_rows: Gather::new(owners) },
@@ -211,7 +237,8 @@ impl Density {
     /// `variables` as one group, whose move may take all the others along.
     fn followed(&self, variables: &[Hyper]) -> Option<Stage> {
         let Stage { variables, dims, coordinates, .. } = self.stage(variables, 1)?;
-        Some(Stage { variables, dims, coordinates, ..self.stage_of_any_size(&self.hyper, 1)? })
+        let whole = self.stage_of_any_size(&self.hyper, 1)?;
+        Some(Stage { variables, is_followed: true, dims, coordinates, ..whole })
     }
 
     /// By slot, whether it is one of `variables`.

@@ -7,17 +7,11 @@ use super::rows::{MANY, load};
 use super::workspace::Workspace;
 use crate::data::Dataset;
 use crate::distributions::family::Block;
-use crate::distributions::{
-    Binomial, BinomialLogit, Distribution, KnownDfStudentT, PoissonLog, StudentT, Support,
-};
+use crate::distributions::{Distribution, KnownDfStudentT, StudentT, Support};
 use crate::graph::{Family, Law, Role, VariableId};
 use crate::math::Column;
 use crate::math::lanes::LANES;
 use crate::{Domain, Real, Stream};
-
-/// Beyond this many rows and parameters, sorting the rows pays.
-const GROUPED_ROWS: usize = 50_000;
-const GROUPED_SLOTS: u32 = 2048;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -108,67 +102,6 @@ impl Term {
             constants.push(last.1);
         });
         constants
-    }
-
-    /// The same sum over fewer rows. Rows that are equal become one with a weight, and counts that
-    /// share a predictor are added up along with their trials or exposures.
-    pub fn merged(self) -> Self {
-        let family = self.family;
-        let additive =
-            family.is::<Binomial>() || family.is::<BinomialLogit>() || family.is::<PoissonLog>();
-        let keyed = if additive { &self.operands[1..2] } else { &self.operands[..] };
-        let mut keys: Vec<&Input> = keyed.iter().flat_map(|operand| &operand.inputs).collect();
-        if self.rows < 2 || keys.iter().any(|key| matches!(key, Input::Run(_))) {
-            return self;
-        }
-        keys.retain(|key| !key.is_uniform());
-        let compare = |&a: &u32, &b: &u32| {
-            let mut orders = keys.iter().map(|key| key.compare(a as usize, b as usize));
-            orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
-        };
-        let mut order: Vec<u32> = (0..self.rows as u32).collect();
-        order.sort_unstable_by(compare);
-        let groups: Vec<&[u32]> = order.chunk_by(|a, b| compare(a, b).is_eq()).collect();
-        let kept: Vec<u32> = groups.iter().map(|group| group[0]).collect();
-        let sums = |input: &Input| -> Vec<f64> {
-            let sum = |group: &&[u32]| group.iter().map(|&row| input.at(row as usize, &[])).sum();
-            groups.iter().map(sum).collect()
-        };
-        let mut operands: Vec<_> =
-            self.operands.iter().map(|operand| operand.pick(&kept)).collect();
-        let mut weights = vec![1.0; kept.len()];
-        if additive {
-            for k in [0, 2] {
-                operands[k] = Input::data(&sums(&self.operands[k].inputs[0])).into();
-            }
-        } else {
-            weights = sums(&Input::Data(self.weights.clone()));
-        }
-        Self { operands, rows: kept.len(), weights: Column::padded(&weights, 0.0), ..self }
-    }
-
-    /// The same sum with the rows of each group together, if there are so many that reading their
-    /// parameters in any other order would miss the cache. It must not have been merged.
-    pub fn grouped(self) -> Self {
-        let gathers = self.operands.iter().flat_map(|operand| &operand.inputs).filter_map(
-            |input| match input {
-                Input::Gather(gather) if self.rows > GROUPED_ROWS => Some(&gather.slots),
-                _ => None,
-            },
-        );
-        let span = |slots: &&Vec<u32>| {
-            slots.iter().max().zip(slots.iter().min()).map_or(0, |(last, first)| last - first)
-        };
-        let Some(slots) = gathers
-            .max_by_key(span)
-            .filter(|slots| span(slots) > GROUPED_SLOTS && !slots.is_sorted())
-        else {
-            return self;
-        };
-        let mut keys: Vec<u64> =
-            slots.iter().zip(0..).map(|(&slot, row)| u64::from(slot) << 32 | row).collect();
-        keys.sort_unstable();
-        self.pick(&Vec::from_iter(keys.into_iter().map(|key| key as u32)))
     }
 
     /// Some rows of a term that has not been merged.

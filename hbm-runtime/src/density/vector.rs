@@ -52,8 +52,7 @@ impl VectorTerm {
             let rows = |first| Vec::from_iter((first as u32..self.rows as u32).step_by(size));
             (0..size).map(|first| operand.pick(&rows(first))).collect()
         };
-        let triangle =
-            (0..size).filter(|_| self.law.is_correlated()).flat_map(|i| i * size..=i * size + i);
+        let triangle = self.law.factor_entries(size);
         let operands = (self.operands[1..].iter().flat_map(elements))
             .chain(triangle.map(|entry| Input::Slot(self.factor + entry).into()))
             .chain(elements(&self.operands[0]));

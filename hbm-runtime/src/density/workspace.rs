@@ -50,7 +50,7 @@ impl Workspace {
 pub(crate) struct Helper {
     pub buffers: Vec<Buffers>,
     pub slopes: Column,
-    pub gradient: Vec<f64>,
+    pub totals: Vec<f64>,
 }
 
 impl Helper {
@@ -59,7 +59,7 @@ impl Helper {
         let blank = || Self {
             buffers: vec![Buffers::new(level); MAX_ARITY + 1],
             slopes: Column::default(),
-            gradient: Vec::new(),
+            totals: Vec::new(),
         };
         all.resize_with(all.len().max(count), blank);
         &mut all[..count]

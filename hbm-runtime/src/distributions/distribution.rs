@@ -57,6 +57,9 @@ pub trait Distribution<const N: usize>: Sized + 'static {
     /// A bit for each argument that is often the same on every row: those that `shared` reads.
     #[doc(hidden)]
     const OFTEN_SHARED: u32 = 0;
+    /// Likewise for [`repeated`](Self::repeated), and 0 only if that does nothing.
+    #[doc(hidden)]
+    const REPEATED: u32 = 0;
 
     /// Whether it is worth compiling in SIMD lanes for x86 processors that lack AVX2.
     #[doc(hidden)]
@@ -121,6 +124,14 @@ pub trait Distribution<const N: usize>: Sized + 'static {
     #[inline(always)]
     fn shared<R: Real>(like: R, _arguments: [R; N], _wanted: u32) -> Shared<R> {
         padded(like, [])
+    }
+
+    /// Adds to `shared` what also depends on `x`, or on the arguments of [`REPEATED`](Self::REPEATED).
+    /// Counts are sorted, so that this is computed once for each run of equal ones.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn repeated<R: Real>(_x: R, _arguments: [R; N], shared: Shared<R>) -> Shared<R> {
+        shared
     }
 
     /// The rest of the log density, and at least the derivatives whose bits are set in `wanted`:

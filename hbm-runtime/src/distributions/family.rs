@@ -30,6 +30,8 @@ pub struct Functions {
     pub(super) form: Form,
     pub(crate) discrete: bool,
     pub(crate) proper: bool,
+    /// Whether rows of equal counts are cheaper side by side. Tails then take alike steps, too.
+    pub(crate) gains_from_sorting: bool,
     pub(crate) support: Support,
     pub(crate) bound: Bound,
     pub(crate) domains: &'static [Domain],
@@ -131,6 +133,7 @@ impl Functions {
             form: D::FORM,
             discrete: D::Value::DISCRETE,
             proper: D::PROPER,
+            gains_from_sorting: D::REPEATED != 0 || !matches!(D::FORM, Form::Plain),
             support: D::SUPPORT,
             bound: D::BOUND,
             domains: &D::DOMAINS,
@@ -219,14 +222,18 @@ fn block_partials<D: Distribution<N>, S: Simd, const N: usize>(
         return row_by_row(block, N, slopes, scalar_partials::<D, N>);
     }
     let columns: [_; N] = from_fn(|k| operands[k]);
-    let is_shared = (0..N).all(|k| D::OFTEN_SHARED >> k & 1 == 0 || columns[k].len() == 1);
+    let [is_shared, may_repeat] = [D::OFTEN_SHARED, D::OFTEN_SHARED | D::REPEATED]
+        .map(|bits| (0..N).all(|k| bits >> k & 1 == 0 || columns[k].len() == 1));
     let mut total = Lanes::splat(simd, 0.0);
-    let mut shared = padded(total, []);
+    let (mut shared, mut last_x) = (padded(total, []), total);
     for (at, weight) in weights.iter().enumerate() {
         let (weight, x) = (Lanes::load(simd, weight), Lanes::broadcast(simd, operands[N], at));
         let arguments = load_row(simd, &columns, at);
         if at == 0 || !is_shared {
             shared = D::shared(x, arguments, wanted & !ROW_VALUES);
+        }
+        if D::REPEATED != 0 && (at == 0 || !may_repeat || (x - last_x).exceeds(0.0)) {
+            (shared, last_x) = (D::repeated(x, arguments, shared), x);
         }
         let partials = D::partials(x, arguments, shared, wanted & !ROW_VALUES);
         let value = weight.times_or_zero(confine::<D, _, N>(partials.value, x, arguments));

@@ -1,7 +1,7 @@
 //! The log probability of an interval, with its derivatives.
 
 use super::Partials;
-use crate::math::{Real, ln_1m_exp};
+use crate::math::{Real, Share, ln_1m_exp};
 
 /// A log probability and its derivatives.
 #[doc(hidden)]
@@ -118,12 +118,18 @@ impl<R: Real, const N: usize> Mass<R, N> {
         Self { value: condition.value.if_equal(never, never, ratio.value), ..ratio }
     }
 
-    /// An event's probability and its complement, where the last argument is its log odds.
+    /// An event's probability and its complement, from [`chances`] of the last argument.
     #[inline(always)]
-    pub(super) fn weights(arguments: [R; N]) -> [Self; 2] {
-        let share = crate::math::Share::from_log_odds(arguments[N - 1]);
-        let (mut event, mut rest) = (Self::flat(share.ln_p), Self::flat(share.ln_q));
-        (event.by[N - 1], rest.by[N - 1]) = (share.q, -share.p);
+    pub(super) fn weights([p, q, ln_p, ln_q]: [R; 4]) -> [Self; 2] {
+        let (mut event, mut rest) = (Self::flat(ln_p), Self::flat(ln_q));
+        (event.by[N - 1], rest.by[N - 1]) = (q, -p);
         [event, rest]
     }
+}
+
+/// p, 1 − p and their logarithms, where the last argument is the log odds.
+#[inline(always)]
+pub(super) fn chances<R: Real>(arguments: &[R]) -> [R; 4] {
+    let share = Share::from_log_odds(arguments[arguments.len() - 1]);
+    [share.p, share.q, share.ln_p, share.ln_q]
 }

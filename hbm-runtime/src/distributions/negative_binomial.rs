@@ -2,7 +2,7 @@
 
 use super::cumulative::{Side, both_tails, one_tail, tail_by_duals};
 use super::gamma::ln_standard_gamma;
-use super::partials::log_density_from_partials;
+use super::partials::{log_density_from_partials, padded, part};
 use super::{Cumulative, Distribution, Domain, Partials, Poisson, Shared, Support};
 use crate::Stream;
 use crate::math::{Real, Rising, Share, beta_tails, ln_1m_exp};
@@ -46,7 +46,16 @@ impl<R: Real> Trials<R> {
 #[inline(always)]
 fn of_shape<R: Real>(shape: R) -> Shared<R> {
     let Rising([a, b, c, d, e, f]) = Rising::new(shape);
-    [a, b, c, d, e, f, shape.ln(), shape.recip()]
+    padded(shape, [a, b, c, d, e, f, shape.ln(), shape.recip()])
+}
+
+/// Adds the terms that have the count and the shape alone, and their derivative by the shape.
+#[inline(always)]
+fn of_count<R: Real>(x: R, shape: R, mut shared: Shared<R>) -> Shared<R> {
+    let [a, b, c, d, e, f, ln_shape, ..] = shared;
+    let rising = Rising([a, b, c, d, e, f]).by(shape, x);
+    (shared[8], shared[9]) = (rising.value - x * ln_shape, rising.slope);
+    shared
 }
 
 /// p, q and ln q, from the odds; or from their logarithm where they overflow.
@@ -60,9 +69,8 @@ fn odds_to_shares<R: Real>(odds: R, log_odds: impl Fn() -> R) -> [R; 3] {
 /// The log mass without x ln(mean) − ln x!, and its derivative by the shape.
 #[inline(always)]
 fn body<R: Real>(x: R, shape: R, [p, q, ln_q]: [R; 3], shared: Shared<R>) -> (R, R) {
-    let [a, b, c, d, e, f, ln_shape, inverse] = shared;
-    let rising = Rising([a, b, c, d, e, f]).by(shape, x);
-    (rising.value - x * ln_shape + (x + shape) * ln_q, rising.slope + (ln_q + p) - x * q * inverse)
+    let [inverse, of_count, its_slope] = part(&shared, 7);
+    (of_count + (x + shape) * ln_q, its_slope + (ln_q + p) - x * q * inverse)
 }
 
 /// `NegBinomial(mean, shape)`, whose variance is mean + mean² / shape. A mean of 0 is valid.
@@ -74,6 +82,7 @@ impl Distribution<2> for NegBinomial {
     const DOMAINS: [Domain; 2] = [Domain::NonNegative, Domain::Positive];
     const ARGUMENTS: [&'static str; 2] = ["mean", "shape"];
     const OFTEN_SHARED: u32 = 0b10;
+    const REPEATED: u32 = 0b10;
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, [mean, shape]: [R; 2]) -> R {
@@ -91,8 +100,13 @@ impl Distribution<2> for NegBinomial {
     }
 
     #[inline(always)]
+    fn repeated<R: Real>(x: R, [_, shape]: [R; 2], shared: Shared<R>) -> Shared<R> {
+        of_count(x, shape, shared)
+    }
+
+    #[inline(always)]
     fn partials<R: Real>(x: R, [mean, shape]: [R; 2], shared: Shared<R>, _: u32) -> Partials<R, 2> {
-        let ([.., ln_shape, inverse], log) = (shared, mean.ln());
+        let ([ln_shape, inverse], log) = (part(&shared, 6), mean.ln());
         let shares = odds_to_shares(
             mean * inverse,
             #[inline(always)]
@@ -177,6 +191,7 @@ impl Distribution<3> for NegBinomialLog {
     const DOMAINS: [Domain; 3] = [Domain::NonNegative, Domain::Real, Domain::Positive];
     const ARGUMENTS: [&'static str; 3] = ["exposure", "log rate", "shape"];
     const OFTEN_SHARED: u32 = 0b100;
+    const REPEATED: u32 = 0b100;
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, arguments: [R; 3]) -> R {
@@ -194,8 +209,13 @@ impl Distribution<3> for NegBinomialLog {
     }
 
     #[inline(always)]
+    fn repeated<R: Real>(x: R, [.., shape]: [R; 3], shared: Shared<R>) -> Shared<R> {
+        of_count(x, shape, shared)
+    }
+
+    #[inline(always)]
     fn partials<R: Real>(x: R, arguments: [R; 3], shared: Shared<R>, _: u32) -> Partials<R, 3> {
-        let ([_, log_rate, shape], [.., inverse]) = (arguments, shared);
+        let ([_, log_rate, shape], [inverse]) = (arguments, part(&shared, 7));
         let (shares @ [p, q, _], zero) = (Self::shares(arguments, inverse), x.constant(0.0));
         let (value, by_shape) = body(x, shape, shares, shared);
         Partials {

@@ -13,9 +13,11 @@ pub struct Partials<R, const N: usize> {
     pub by: [R; N],
 }
 
-/// Whatever a distribution computes from the arguments that rows often share.
+/// What a distribution computes from the operands that rows often share. [`Distribution::shared`]
+/// fills at most the first eight entries, and [`Distribution::repeated`] the next two.
+/// The rest are for a point mass at 0.
 #[doc(hidden)]
-pub type Shared<R> = [R; 8];
+pub type Shared<R> = [R; 14];
 
 /// `parts`, filled up with zeros.
 #[inline(always)]
@@ -38,7 +40,8 @@ pub(super) fn of_row<D: Distribution<N>, R: Real, const N: usize>(
     arguments: [R; N],
     wanted: u32,
 ) -> Partials<R, N> {
-    D::partials(x, arguments, D::shared(x, arguments, wanted), wanted)
+    let shared = D::repeated(x, arguments, D::shared(x, arguments, wanted));
+    D::partials(x, arguments, shared, wanted)
 }
 
 /// The same with its constant, and −∞ outside the support.

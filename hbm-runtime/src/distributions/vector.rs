@@ -33,6 +33,12 @@ impl VectorLaw {
         matches!(self, Self::Normal | Self::StudentT)
     }
 
+    /// Where a factor of this size has its lower triangle, row by row; nowhere if there is no factor.
+    #[inline(always)]
+    pub fn factor_entries(self, size: usize) -> impl Iterator<Item = usize> {
+        (0..if self.is_correlated() { size } else { 0 }).flat_map(move |i| i * size..=i * size + i)
+    }
+
     pub const fn is_discrete(self) -> bool {
         matches!(self, Self::Multinomial | Self::MultinomialLogit)
     }

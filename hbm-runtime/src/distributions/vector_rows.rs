@@ -57,6 +57,7 @@ const fn functions<const LAW: usize>() -> Functions {
         form: Form::Plain,
         discrete: LAWS[LAW].is_discrete(),
         proper: true,
+        gains_from_sorting: false,
         support: Support::REAL,
         bound: Bound::Unknown,
         domains: &[],
@@ -103,8 +104,7 @@ impl<R: Real> Scratch<R> {
         let Self { size, ref mut lower, ref mut by_lower, .. } = *self;
         let (formulas, rest) = row.split_at_mut(law.formulas() * size);
         let (triangle, x) = rest.split_at_mut(rest.len() - size);
-        let entries = || (0..size).flat_map(|i| i * size..=i * size + i);
-        for (at, &entry) in entries().zip(&*triangle) {
+        for (at, &entry) in law.factor_entries(size).zip(&*triangle) {
             (lower[at], by_lower[at]) = (entry, entry.constant(0.0));
         }
         let mut columns = formulas.chunks_exact_mut(size);
@@ -113,7 +113,7 @@ impl<R: Real> Scratch<R> {
         let value = vector.log_density(law);
         if let Some(weight) = weight {
             vector.differentiate(law, weight, &mut self.pressure, by_lower);
-            for (at, entry) in entries().zip(triangle) {
+            for (at, entry) in law.factor_entries(size).zip(triangle) {
                 *entry = by_lower[at];
             }
         }

@@ -1,12 +1,17 @@
 //! Splits the block's density by group. Given η, the border and the other leaves, a leaf's groups
 //! are independent if no row reads two of them, and then each can be moved on its own.
 
+use std::slice::from_ref;
+
 use super::expansion::Expansion;
 use super::layout::Place;
 use super::{Block, Factorisation};
-use crate::density::{Buffers, RowGroups, Workspace};
+use crate::density::{Buffers, RowGroups, Term, Workspace};
 use crate::math::Column;
 use crate::math::lanes::LANES;
+
+/// With this many rows for each group, adding them up at once is cheaper than keeping them.
+const ROWS_TO_TOTAL: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Partition {
@@ -15,6 +20,9 @@ pub(crate) struct Partition {
     pub leaves: Vec<Groups>,
     /// The chunks that hold every term's rows, one term after another.
     row_chunks: usize,
+    /// Each term's groups, if [`Parts`] has only their totals for its rows. That takes a lone leaf,
+    /// since a move of one leaf changes the totals of any other.
+    totalled: Option<Vec<RowGroups>>,
 }
 
 #[derive(Debug)]
@@ -52,6 +60,7 @@ impl Block {
             &mut Buffers::new(fearless_simd::Level::new()),
         );
         let (mut leaves, mut first) = (Vec::new(), arrow.border.dims());
+        let (mut totalled, terms) = (None, &self.likelihood);
         for (k, leaf) in arrow.leaves.iter().enumerate() {
             let of_slot = |slot| {
                 expansion.of(slot).filter_map(move |(slot, _)| match self.layout.places[slot] {
@@ -59,12 +68,19 @@ impl Block {
                     _ => None,
                 })
             };
-            let rows = RowGroups::new(&self.likelihood, leaf.groups, of_slot)?;
+            let groups_in = |terms: &[Term]| RowGroups::new(terms, leaf.groups, of_slot);
+            let all_rows: usize = terms.iter().map(|term| term.rows).sum();
+            let rows = if arrow.leaves.len() == 1 && all_rows >= ROWS_TO_TOTAL * leaf.groups {
+                totalled = Some(terms.iter().map(from_ref).map(groups_in).collect::<Option<_>>()?);
+                RowGroups::one_each(leaf.groups)
+            } else {
+                groups_in(terms)?
+            };
             leaves.push(Groups { count: leaf.groups, first, dims: leaf.form.dims(), rows });
             first += leaf.dimension();
         }
         let row_chunks = leaves.first()?.rows.of_rows.slots.len() / LANES;
-        Some(Partition { shared: arrow.border.dims(), leaves, row_chunks })
+        Some(Partition { shared: arrow.border.dims(), leaves, row_chunks, totalled })
     }
 
     /// The log likelihood of the point last placed, whose parts it writes.
@@ -72,7 +88,7 @@ impl Block {
         &self,
         state: &Factorisation,
         workspace: &mut Workspace,
-        parts: &mut Parts,
+        (partition, parts): (&Partition, &mut Parts),
     ) -> f64 {
         for (layer, priors) in state.leaves.iter().zip(&mut parts.priors) {
             let units = layer.standard.chunks_exact(layer.standard.len() / priors.len());
@@ -83,6 +99,14 @@ impl Block {
                         .for_each(|lane| prior[lane] -= 0.5 * standard[lane] * standard[lane]);
                 }
             }
+        }
+        if let Some(groups) = &partition.totalled {
+            let totals = parts.rows.as_flattened_mut();
+            totals.fill(0.0);
+            let terms = self.likelihood.iter().zip(groups);
+            return terms
+                .map(|(term, own)| term.evaluate_groups(workspace, &own.of_rows, totals))
+                .sum();
         }
         let (mut sum, mut rows) = (0.0, &mut parts.rows[..]);
         for term in &self.likelihood {

@@ -11,10 +11,16 @@ use crate::parallel;
 
 /// A row's averaged curvature is at least this share of its positive stand-in.
 const LEAST_SHARE: f64 = 0.05;
+/// With this many rows for each coordinate, a likelihood is so near to Normal that it is enough to
+/// measure one point in this many.
+const MANY_ROWS: usize = 20;
+const SPACING: usize = 3;
 
 /// Sums over the points visited. Slopes and curvatures are divided by the noise's weight.
 pub(crate) struct Survey {
     points: usize,
+    /// The visits to let pass before the next point.
+    resting: usize,
     predictors: Vec<PredictorSums>,
     /// For each term with ties, row by row.
     mixed: Vec<Vec<f64>>,
@@ -54,6 +60,7 @@ impl Survey {
         let zeros = vec![0.0; block.layout.places.len()];
         Self {
             points: 0,
+            resting: 0,
             predictors: block.predictors.iter().map(of_predictor).collect(),
             mixed: block
                 .ties
@@ -68,8 +75,12 @@ impl Survey {
         }
     }
 
-    /// Adds the point in the workspace, whose gradient it overwrites.
+    /// Offers it the point in the workspace, whose gradient it may overwrite.
     pub fn visit(&mut self, block: &Block, workspace: &mut Workspace) {
+        if self.resting > 0 {
+            self.resting -= 1;
+            return;
+        }
         workspace.gradient.fill(0.0);
         let log_likelihood = block.log_observed(workspace, super::Slopes::OfBlock);
         if !log_likelihood.is_finite() || !workspace.gradient.iter().all(|slope| slope.is_finite())
@@ -85,6 +96,8 @@ impl Survey {
             (stretches[slot], gradient[slot]) = (values[slot], gradient[slot] * values[slot])
         });
         self.points += 1;
+        let rows: usize = block.likelihood[..block.observed].iter().map(|term| term.rows).sum();
+        self.resting = if rows >= MANY_ROWS * block.dimension() { SPACING - 1 } else { 0 };
         self.values.copy_from_slice(values);
         self.position.iter_mut().zip(innovations).for_each(|(sum, value)| *sum += value);
         self.gradient.iter_mut().zip(&*gradient).for_each(|(sum, slope)| *sum += slope / weight);

@@ -27,7 +27,8 @@ const MOST_FLIPPED: usize = 6;
 const MOST_EXCESS_VARIANCE: f64 = 1.0 / 60.0;
 
 impl Planner<'_> {
-    /// Samples the model as it is written, one plate at a time. None if that does not suit it.
+    /// Samples the model as it is written, one plate at a time. None if that does not suit it, or
+    /// would store groups that the other moves leave out to save memory.
     pub(super) fn try_gibbs(&mut self) -> Result<Option<Outcome>, Error> {
         let (density, block) = (&self.density, &self.density.block);
         let is_hard = density.hyper_dimension() > MOST_HYPERPARAMETERS || block.is_tangled();
@@ -39,6 +40,9 @@ impl Planner<'_> {
         let Some(separation) = plain.separate(self.dataset, FEWEST_GROUPS[kind]) else {
             return Ok(None);
         };
+        if self.storage(&plain).width() > self.storage(density).width() {
+            return Ok(None);
+        }
         let whitened = replace(&mut self.density, plain);
         match self.run_gibbs(&separation, LONGEST_STRIDES[kind])? {
             Ok(outcome) => return Ok(Some(outcome)),
@@ -69,11 +73,12 @@ impl Planner<'_> {
         chains.extend(self.settings.draws)?;
         // A scale that mixes slowly shows its whole range only in a longer run, so this is asked twice.
         let may_hide_funnel = |chains: &Chains<Gibbs<'_>>| {
-            let is_loose = |&scale: &usize| {
-                let excess: f64 = chains.movers().map(|chain| chain.excess_variance(scale)).sum();
+            let is_loose = |position: usize| {
+                let excess: f64 =
+                    chains.movers().map(|chain| chain.excess_variance(position)).sum();
                 excess > MOST_EXCESS_VARIANCE * self.settings.chains as f64
             };
-            !chains.was_stopped && separation.scales.iter().any(is_loose)
+            !chains.was_stopped && (0..separation.meanings.len()).any(is_loose)
         };
         if !may_hide_funnel(&chains) && !self.mix(&mut chains, longest_stride, true)? {
             return Ok(Err("it mixed poorly".to_owned()));

@@ -58,7 +58,8 @@ impl Tuner<'_> {
                 points.extend_from_slice(pilot.hyper());
                 done += 1;
                 if done % length.div_ceil(SURVEYED) == 0 {
-                    whites.push(pilot.survey(&mut survey));
+                    pilot.survey(&mut survey);
+                    whites.push(pilot.white().to_vec());
                 }
             });
             let is_hard =

@@ -125,24 +125,32 @@ impl<'a> Planner<'a> {
         self.choose_and_run(inside)
     }
 
+    /// What chains on `density` would store.
+    fn storage(&self, density: &Density) -> Stored {
+        let (width, draws) = (self.dataset.width(), self.all_draws());
+        if 8.0 * width as f64 * draws as f64 <= self.settings.redraw_beyond as f64 {
+            return Stored::whole(width);
+        }
+        let mut is_moved = vec![false; width];
+        density.moved().for_each(|id| is_moved[self.dataset.slots(id)].fill(true));
+        // A small saving is not worth the slower reading.
+        Some(Stored::of(&is_moved))
+            .filter(|own| 4 * own.width() <= 3 * width)
+            .unwrap_or(Stored::whole(width))
+    }
+
+    fn all_draws(&self) -> usize {
+        self.settings.chains.saturating_mul(self.settings.draws)
+    }
+
     /// What the chains will store, if there is room for that.
     fn stored(&self) -> Result<Stored, Error> {
-        let (width, draws) =
-            (self.dataset.width(), self.settings.chains.saturating_mul(self.settings.draws));
-        let mut stored = Stored::whole(width);
-        if 8.0 * width as f64 * draws as f64 > self.settings.redraw_beyond as f64 {
-            let mut is_moved = vec![false; width];
-            self.density.moved().for_each(|id| is_moved[self.dataset.slots(id)].fill(true));
-            // A small saving is not worth the slower reading.
-            stored = Some(Stored::of(&is_moved))
-                .filter(|own| 4 * own.width() <= 3 * width)
-                .unwrap_or(stored);
-        }
+        let (stored, width) = (self.storage(&self.density), self.dataset.width());
         let remedy = match stored.is_whole() && 4 * self.density.dimension() <= 3 * width {
             true => "ask for fewer `draws`, or store fewer values with a lower `redraw_beyond`",
             false => "ask for fewer `draws` or `chains`",
         };
-        stored.require_room(draws, remedy).map(|()| stored)
+        stored.require_room(self.all_draws(), remedy).map(|()| stored)
     }
 
     fn choose_and_run(&mut self, inside: &[(usize, f64)]) -> Result<Outcome, Error> {

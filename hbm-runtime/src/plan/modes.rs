@@ -9,7 +9,7 @@ use crate::random::Batch;
 use crate::sampler::Mode;
 
 /// With more hyperparameters than this, a Hessian costs more than it saves.
-const MOST_HYPERPARAMETERS: usize = 48;
+const LARGEST_HESSIAN: usize = 48;
 /// A mode with less log mass than the heaviest by this much is left to the proposal's wide tail.
 pub(super) const NEGLIGIBLE_LOG_MASS: f64 = 14.0;
 
@@ -24,7 +24,7 @@ pub(crate) fn first_mode(density: &mut Density, start: &[f64]) -> Option<Mode> {
         secure_marginal(density, hyper);
         return Some(Mode::default());
     }
-    (hyper.len() <= MOST_HYPERPARAMETERS).then_some(())?;
+    (hyper.len() <= LARGEST_HESSIAN).then_some(())?;
     // While a location is far off, the scales grow to cover the gap, and the way back is a funnel.
     let mut climber = Climber::new(hyper);
     if let Some(mut locations) = Climber::of_locations(density, hyper) {

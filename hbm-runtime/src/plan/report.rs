@@ -70,6 +70,12 @@ impl Plan {
                 "{name} has a conjugate {prior:?} prior. It is integrated out, then drawn exactly."
             ));
         }
+        if !density.narrowed.is_empty() {
+            let names = names(dataset, density.narrowed.iter().copied());
+            self.note(format!(
+                "What ends a support is measured from the nearest observation: {names}."
+            ));
+        }
         if !density.discrete_variables().is_empty() {
             let names = names(dataset, density.discrete_variables().iter().copied());
             self.note(format!("What is discrete is summed out, then drawn exactly: {names}."));

@@ -87,13 +87,15 @@ impl Tuner<'_> {
         let sweep = Sweep::once(InnerMove::Turn(*steps));
         let mut pilot = start(self.density, proposal, &sweep, self.batch)?;
         refine_steps(&mut pilot, 0.6, 6, self.batch)?;
-        let (mut survey, mut whites) = (Survey::new(&self.density.block), Vec::new());
-        measure(&mut pilot, length, self.batch, |pilot| whites.push(pilot.survey(&mut survey)));
-        *steps = pilot.steps().map_or(*steps, |steps| *steps);
         // A nonlinear block comes from a pilot of NUTS, which has seen more than these moves yet have.
-        if self.density.block.is_linear() {
-            self.density.block.approximate(&survey);
-        }
+        let block = &self.density.block;
+        let (mut survey, mut whites) = (block.is_linear().then(|| Survey::new(block)), Vec::new());
+        measure(&mut pilot, length, self.batch, |pilot| {
+            survey.iter_mut().for_each(|survey| pilot.survey(survey));
+            whites.push(pilot.white().to_vec());
+        });
+        *steps = pilot.steps().map_or(*steps, |steps| *steps);
+        survey.iter().for_each(|survey| self.density.block.approximate(survey));
         Ok(whites.into_iter().rev().step_by(length.div_ceil(8)).collect())
     }
 

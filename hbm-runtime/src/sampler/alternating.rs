@@ -102,11 +102,14 @@ impl<'a> Alternating<'a> {
         &self.state.hyper
     }
 
-    /// Adds the current point to `survey`, and returns its z.
-    pub fn survey(&mut self, survey: &mut Survey) -> Vec<f64> {
+    pub fn white(&self) -> &[f64] {
+        &self.state.white
+    }
+
+    /// Offers the current point to `survey`.
+    pub fn survey(&mut self, survey: &mut Survey) {
         self.current.set_white(&self.state.white);
         survey.visit(&self.current.density.block, &mut self.current.workspace);
-        self.state.white.clone()
     }
 
     /// The steps in a turn, if this chain turns.
@@ -167,7 +170,9 @@ impl<'a> Alternating<'a> {
         next.log_density = match self.inner {
             Inner::None => proposed.log_density(&[]),
             Inner::Turn(_) => proposed.white_gradient(&next.white, &mut next.slopes),
-            Inner::Groupwise(_) => proposed.in_parts(&next.white, &mut next.parts),
+            Inner::Groupwise(Groupwise { partition, .. }) => {
+                proposed.in_parts(&next.white, (partition, &mut next.parts))
+            }
         };
         next.log_density
     }

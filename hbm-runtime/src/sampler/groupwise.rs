@@ -23,7 +23,7 @@ const GROUP_DF: f64 = 2.0;
 const GROUP_SCALE: f64 = 1.25;
 
 pub(super) struct Groupwise<'a> {
-    partition: &'a Partition,
+    pub partition: &'a Partition,
     /// A random number for each group of one leaf.
     noise: Vec<f64>,
     gains: Gains,
@@ -63,7 +63,7 @@ impl<'a> Groupwise<'a> {
             let passes = 1 + usize::from(walking.get(leaf) == Some(&true));
             for walks in (0..passes).map(|pass| pass > 0) {
                 self.propose(groups, walks, &state.white, &mut next.white, batch);
-                evaluator.in_parts(&next.white, &mut next.parts);
+                evaluator.in_parts(&next.white, (self.partition, &mut next.parts));
                 batch.uniforms(&mut self.noise);
                 let Density { level, is_threaded, .. } = *evaluator.density;
                 let new = next.parts.rows.as_flattened();

@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::{Form, joined, tails_from_between};
 use crate::distributions::checked::{confine, why_not};
 use crate::distributions::cumulative::Ends;
-use crate::distributions::mass::Mass;
+use crate::distributions::mass::{Mass, chances};
 use crate::distributions::partials::{complete, part, wanted_of};
 use crate::distributions::{
     Bound, Cumulative, Distribution, Domain, Family, Partials, Shared, Support, Tails,
@@ -27,7 +27,7 @@ fn mixed<R: Real, const NA: usize, const NB: usize, const M: usize>(
     b: Mass<R, NB>,
     arguments: [R; M],
 ) -> Mass<R, M> {
-    let [of_a, of_b] = Mass::weights(arguments);
+    let [of_a, of_b] = Mass::weights(chances(&arguments));
     let (none, least) =
         (Mass::flat(a.value.constant(f64::NEG_INFINITY)), a.value.constant(-CERTAIN));
     let a = of_a.times(a.among(0)).where_less(least, of_a.value, none);

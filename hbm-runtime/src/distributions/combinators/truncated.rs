@@ -80,6 +80,12 @@ impl<D: Cumulative<N>, const N: usize, const LOWER: bool, const UPPER: bool, con
         (false, _) => &["upper end"],
     });
     shared_from_base!();
+    const REPEATED: u32 = D::REPEATED;
+
+    #[inline(always)]
+    fn repeated<R: Real>(x: R, arguments: [R; M], shared: Shared<R>) -> Shared<R> {
+        D::repeated(x, part(&arguments, 0), shared)
+    }
 
     #[inline(always)]
     fn log_density<R: Real>(x: R, arguments: [R; M]) -> R {

@@ -8,7 +8,7 @@ use super::truncated::sample_between;
 use super::{Form, from_base, shared_from_base, tails_from_between};
 use crate::distributions::checked::{confine, why_not};
 use crate::distributions::cumulative::Ends;
-use crate::distributions::mass::Mass;
+use crate::distributions::mass::{Mass, chances};
 use crate::distributions::partials::{part, wanted_of};
 use crate::distributions::{
     Cumulative, Distribution, Domain, Family, Partials, Shared, Support, Value,
@@ -32,9 +32,29 @@ const fn with_zero<D: Distribution<N>, const N: usize>() -> Support {
 
 /// The mass of the point at 0 plus that of the `rest`, where it is an `event`'s log indicator.
 #[inline(always)]
-fn weighted<R: Real, const M: usize>(event: R, rest: Mass<R, M>, arguments: [R; M]) -> Mass<R, M> {
-    let [of_zero, of_rest] = Mass::weights(arguments);
-    of_rest.times(rest).plus(Mass { value: of_zero.value + event, ..of_zero })
+fn weighted<R: Real, const M: usize>(event: R, rest: Mass<R, M>, chances: [R; 4]) -> Mass<R, M> {
+    let [of_zero, of_rest] = Mass::weights(chances);
+    let rest = of_rest.times(rest);
+    if !event.constant(f64::NEG_INFINITY).any_less(event) {
+        return rest;
+    }
+    rest.plus(Mass { value: of_zero.value + event, ..of_zero })
+}
+
+/// Where [`Shared`] has the [`chances`] of the point at 0. A base that is itself a combinator may
+/// have put its own there.
+const CHANCES: usize = 10;
+
+const fn keeps_chances<D: Distribution<N>, const N: usize>() -> bool {
+    D::Value::DISCRETE && matches!(D::FORM, Form::Plain)
+}
+
+#[inline(always)]
+fn chances_from<D: Distribution<N>, R: Real, const N: usize>(
+    shared: &Shared<R>,
+    arguments: &[R],
+) -> [R; 4] {
+    if const { keeps_chances::<D, N>() } { part(shared, CHANCES) } else { chances(arguments) }
 }
 
 /// The density at x, from that of the base, which counts at 0 only if `shares_zero`.
@@ -42,7 +62,7 @@ fn weighted<R: Real, const M: usize>(event: R, rest: Mass<R, M>, arguments: [R; 
 fn inflated<D: Distribution<N>, R: Real, const N: usize, const M: usize>(
     x: R,
     mut base: Mass<R, M>,
-    arguments: [R; M],
+    (arguments, chances): ([R; M], [R; 4]),
     shares_zero: bool,
 ) -> Partials<R, M> {
     let (zero, never) = (x.constant(0.0), x.constant(f64::NEG_INFINITY));
@@ -50,7 +70,7 @@ fn inflated<D: Distribution<N>, R: Real, const N: usize, const M: usize>(
     if !shares_zero {
         base.value = x.if_equal(zero, never, base.value);
     }
-    weighted(x.if_equal(zero, zero, never), base, arguments).by_end(0)
+    weighted(x.if_equal(zero, zero, never), base, chances).by_end(0)
 }
 
 /// 0 where `ends` contain 0, else −∞.
@@ -71,6 +91,15 @@ macro_rules! point_at_zero {
 
         from_base!(&["log odds of 0"]);
         shared_from_base!();
+        const REPEATED: u32 = D::REPEATED | (keeps_chances::<D, N>() as u32) << N;
+
+        #[inline(always)]
+        fn repeated<R: Real>(x: R, arguments: [R; M], mut shared: Shared<R>) -> Shared<R> {
+            if const { keeps_chances::<D, N>() } {
+                shared[CHANCES..].copy_from_slice(&chances(&arguments));
+            }
+            D::repeated(x, part(&arguments, 0), shared)
+        }
 
         #[inline(always)]
         fn log_constant<R: Real>(x: R, arguments: [R; M]) -> R {
@@ -88,7 +117,7 @@ impl<D: Distribution<N>, const N: usize, const M: usize> Distribution<M> for Zer
     #[inline(always)]
     fn log_density<R: Real>(x: R, arguments: [R; M]) -> R {
         let base = Mass::flat(D::log_density(x, part(&arguments, 0)));
-        inflated::<D, R, N, M>(x, base, arguments, D::Value::DISCRETE).value
+        inflated::<D, R, N, M>(x, base, (arguments, chances(&arguments)), D::Value::DISCRETE).value
     }
 
     #[inline(always)]
@@ -100,7 +129,13 @@ impl<D: Distribution<N>, const N: usize, const M: usize> Distribution<M> for Zer
     ) -> Partials<R, M> {
         let own = part(&arguments, 0);
         let base = D::partials(x, own, shared, wanted_of::<N, M>(wanted, 0));
-        inflated::<D, R, N, M>(x, Mass::at_end(base, 0).among(0), arguments, D::Value::DISCRETE)
+        let chances = chances_from::<D, R, N>(&shared, &arguments);
+        inflated::<D, R, N, M>(
+            x,
+            Mass::at_end(base, 0).among(0),
+            (arguments, chances),
+            D::Value::DISCRETE,
+        )
     }
 
     fn mean(arguments: [f64; M]) -> f64 {
@@ -126,7 +161,7 @@ impl<D: Cumulative<N>, const N: usize, const M: usize> Cumulative<M> for ZeroInf
     #[inline(always)]
     fn between<R: Real>(ends: Ends<R>, arguments: [R; M], wanted: u32) -> Mass<R, M> {
         let base = D::between(ends, part(&arguments, 0), wanted_of::<N, M>(wanted, 0));
-        weighted(log_contains_zero(ends), base.among(0), arguments)
+        weighted(log_contains_zero(ends), base.among(0), chances(&arguments))
     }
 }
 
@@ -138,6 +173,7 @@ impl<D: Cumulative<N>, const N: usize> Hurdle<D, N> {
         if !D::Value::DISCRETE {
             return all;
         }
+        let shared = D::repeated(zero, arguments, shared);
         let Partials { value, by, .. } = D::partials(zero, arguments, shared, wanted);
         let at_zero = Mass { by, ..Mass::flat(confine::<D, R, N>(value, zero, arguments)) };
         // The complement of the mass at 0 is far quicker than a tail, but not if that is nearly 1.
@@ -167,7 +203,13 @@ impl<D: Cumulative<N>, const N: usize, const M: usize> Distribution<M> for Hurdl
     #[inline(always)]
     fn log_density<R: Real>(x: R, arguments: [R; M]) -> R {
         let base = Mass::flat(D::log_density(x, part(&arguments, 0)));
-        inflated::<D, R, N, M>(x, Self::beyond(base, arguments, 0), arguments, false).value
+        inflated::<D, R, N, M>(
+            x,
+            Self::beyond(base, arguments, 0),
+            (arguments, chances(&arguments)),
+            false,
+        )
+        .value
     }
 
     #[inline(always)]
@@ -180,7 +222,8 @@ impl<D: Cumulative<N>, const N: usize, const M: usize> Distribution<M> for Hurdl
         let (own, wanted) = (part(&arguments, 0), wanted_of::<N, M>(wanted, 0));
         let base = Mass::at_end(D::partials(x, own, shared, wanted), 0);
         let base = base.given(Self::cleared(x, own, shared, wanted));
-        inflated::<D, R, N, M>(x, base.among(0), arguments, false)
+        let chances = chances_from::<D, R, N>(&shared, &arguments);
+        inflated::<D, R, N, M>(x, base.among(0), (arguments, chances), false)
     }
 
     fn mean(arguments: [f64; M]) -> f64 {
@@ -214,6 +257,6 @@ impl<D: Cumulative<N>, const N: usize, const M: usize> Cumulative<M> for Hurdle<
         let positive = Ends::Above(contains_zero.constant(0.0));
         let ends = if D::Value::DISCRETE { ends.within(positive) } else { ends };
         let base = D::between(ends, part(&arguments, 0), wanted);
-        weighted(contains_zero, Self::beyond(base, arguments, wanted), arguments)
+        weighted(contains_zero, Self::beyond(base, arguments, wanted), chances(&arguments))
     }
 }

@@ -102,7 +102,7 @@ impl Gibbs<'_> {
         for ((stage, curvatures), reference) in
             separation.stages().zip(&survey.curvatures).zip(&mut self.references)
         {
-            let mut steps = match stage.coordinates == *leaders {
+            let mut steps = match stage.is_followed {
                 true => directions.iter().map(|direction| dot(direction, &survey.slopes)).collect(),
                 false => picked(stage, &survey.slopes),
             };

@@ -10,7 +10,7 @@ use self::reference::Reference;
 use super::alternating::probability;
 use super::gains::Gains;
 use super::{Mover, Transition};
-use crate::density::{Addends, Density, Evaluator, Separation, Stage};
+use crate::density::{Addends, Density, Evaluator, Meaning, Separation, Stage};
 use crate::math::{Column, variance};
 use crate::random::Batch;
 
@@ -53,7 +53,7 @@ impl Following {
         let centres = stage.coordinates.iter().zip(&reference.centres);
         offsets.clear();
         offsets.extend(centres.map(|(&at, centre)| point[at] - centre));
-        if stage.coordinates == self.leaders {
+        if stage.is_followed {
             return;
         }
         for ((&leader, anchor), direction) in
@@ -116,13 +116,20 @@ impl<'a> Gibbs<'a> {
         &self.state.point
     }
 
-    /// For the hyperparameter at this position, how far its variance exceeds what it has given the groups.
+    /// For the hyperparameter at this position, how far its variance exceeds what it has given the
+    /// groups, in the units of a log scale. It is 0 for a location.
     pub fn excess_variance(&self, position: usize) -> f64 {
         let Some(Stage { dims, .. }) = self.separation.hyper else { return 0.0 };
         let mut column: Vec<f64> = (0..dims).map(|at| f64::from(at == position)).collect();
         self.references[self.separation.plates.len()].solve(&mut column);
         let draws: Vec<f64> = self.visited.iter().copied().skip(position).step_by(dims).collect();
-        variance(&draws) - column[position]
+        let (excess, given_groups) = (variance(&draws) - column[position], column[position]);
+        match self.separation.meanings[position] {
+            Meaning::Location => 0.0,
+            Meaning::LogScale => excess,
+            // Given Normal groups, a log scale's variance is 1 over twice their number.
+            Meaning::Unknown { groups } => excess / given_groups / (2 * groups) as f64,
+        }
     }
 
     /// Moves every stage, and adapts the strides with this `gain`.
@@ -184,7 +191,7 @@ impl<'a> Gibbs<'a> {
         stage.coordinates.iter().zip(&*offsets).for_each(|(&at, offset)| next[at] -= offset);
         reference.propose(offsets, &mut self.chances, batch);
         stage.coordinates.iter().zip(&*offsets).for_each(|(&at, offset)| next[at] += offset);
-        if stage.coordinates == following.leaders {
+        if stage.is_followed {
             for (&leader, direction) in following.leaders.iter().zip(&following.directions) {
                 let step = std::mem::replace(&mut next[leader], point[leader]) - point[leader];
                 next.iter_mut().zip(direction).for_each(|(x, along)| *x += step * along);

@@ -36,7 +36,7 @@ impl Gibbs<'_> {
         let slopes = gradient(evaluator, &point)?;
         let mut survey = Survey { point, slopes, curvatures: Vec::new(), responses: Vec::new() };
         for (stage, reference) in self.separation.stages().zip(&self.references) {
-            if stage.coordinates == self.following.leaders {
+            if stage.is_followed {
                 survey.add_shared(evaluator, &self.following.directions, reference, sign)?;
             } else {
                 survey.add_groups(evaluator, stage, reference, sign)?;
