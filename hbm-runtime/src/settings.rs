@@ -153,7 +153,7 @@ impl Settings {
         Self { only_nuts: true, ..self }
     }
 
-    /// Samples the model as it is written with NUTS, with every rewrite off.
+    /// Samples the model as it is written with NUTS, with every optional rewrite off.
     pub fn plain_nuts(self) -> Self {
         Self { rewrites: Rewrites::all(false), ..self.nuts() }
     }

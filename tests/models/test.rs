@@ -11,6 +11,7 @@ mod guard;
 mod laws;
 mod lopsided;
 mod many_groups;
+mod many_rows;
 mod new_tables;
 mod observed_vectors;
 #[path = "../inference/support.rs"]
