@@ -98,30 +98,28 @@ fn a_funnel_is_looked_for_in_the_arguments_of_a_users_prior() {
     let plan = |noise| {
         let blank = own_scale::Model::new(own_scale::Data { y: vec![0.0; 250], noise }).unwrap();
         let model = own_scale::Model::new(blank.simulate(2).unwrap().1).unwrap();
-        model.fit_with(&settings().draws(500)).unwrap().plan().clone()
+        model.fit_with(&settings().retry(false)).unwrap().plan().clone()
     };
     assert_eq!(plan(0.3).sampler(), Sampler::Gibbs);
-    assert!(plan(4.0).to_string().contains("too little about their scale"));
+    assert!(plan(3.0).to_string().contains("too little about their scale"));
 }
 
 mod beside_integrated {
     hbm_runtime::hierarchical! {
-        for j in 0..m { a[j] ~ Normal(0, 1); }
-        for k in 0..q { b[k] ~ Laplace(0, 1); }
-        for i in 0..n { y[i] ~ Normal(a[person[i]] + b[site[i]], 1); }
+        for j in 0..m { a[j] ~ Normal(0, 1); y[j] ~ Normal(a[j], 1); }
+        for k in 0..q { b[k] ~ Laplace(0, 1); z[k] ~ Normal(b[k], 1); }
     }
 }
 
 #[test]
 fn groups_that_need_not_be_stored_are_not_given_to_gibbs() {
-    let (person, site) = (0..4000).map(|row| (row / 4, row % 21)).unzip();
-    let y = normals(4000, 0.0, 1.5, &mut stream(1));
-    let model = beside_integrated::Model::new(beside_integrated::Data { y, person, site }).unwrap();
+    let [y, z] = [1000, 200].map(|count| normals(count, 0.0, 1.5, &mut stream(1)));
+    let model = beside_integrated::Model::new(beside_integrated::Data { y, z }).unwrap();
     let plan = |settings: Settings| {
         model.fit_with(&settings.draws(100).retry(false)).unwrap().plan().to_string()
     };
     assert!(plan(settings()).contains("`a` in 1000 groups"));
-    assert!(plan(settings().redraw_beyond(0)).contains("21 of a draw's 1021 values are stored"));
+    assert!(plan(settings().redraw_beyond(0)).contains("200 of a draw's 1200 values are stored"));
 }
 
 mod graded {
