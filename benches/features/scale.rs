@@ -101,7 +101,7 @@ pub fn threads(rows: usize, groups: usize) -> Result<(), Failure> {
     let model = bernoulli_model(rows, groups)?;
     let fit = |threads| {
         timed(&format!("one chain, threads({threads})"), || {
-            model.fit_with(&Settings::default().chains(1).threads(threads))
+            model.fit_with(&Settings::default().chains(1).retry(false).threads(threads))
         })
     };
     let ((one, slow), (two, fast)) = (fit(1), fit(2));
