@@ -5,7 +5,7 @@ use std::f64::consts::LN_2;
 use super::{Dual, LN_SQRT_2PI, Real};
 
 /// From here up, seven terms of Stirling's series are exact to rounding.
-pub(super) const STIRLING_FROM: f64 = 8.0;
+const STIRLING_FROM: f64 = 8.0;
 /// Its coefficients, of 1 / x, 1 / x³ and so on.
 const STIRLING: [f64; 7] =
     [1. / 12., -1. / 360., 1. / 1260., -1. / 1680., 1. / 1188., -691. / 360360., 1. / 156.];
@@ -33,7 +33,7 @@ pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) 
 
 /// ln Γ(x) − (x − ½) ln x + x − ln √(2π), for x ≥ 8.
 #[inline(always)]
-pub(super) fn stirling_remainder<R: Real>(x: R) -> R {
+fn stirling_remainder<R: Real>(x: R) -> R {
     remainder_with_slope(x.recip()).value
 }
 
